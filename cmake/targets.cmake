@@ -1,0 +1,37 @@
+# Settings for every target of this project. None reaches a target that links Belay.
+function(belay_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # A fused multiply-add rounds differently, so peers built for different processors would drift.
+  target_compile_options(${target} PRIVATE -ffp-contract=off)
+  if(BELAY_DEVELOP)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Werror -Wno-missing-field-initializers)
+  endif()
+endfunction()
+
+# Declares the installed library belay::NAME, whose target here is belay_NAME.
+function(belay_library name)
+  add_library(belay_${name} STATIC ${ARGN})
+  add_library(belay::${name} ALIAS belay_${name})
+  belay_configure(belay_${name})
+  set_target_properties(belay_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(belay_${name} PRIVATE -fno-semantic-interposition -fno-plt)
+  target_include_directories(belay_${name}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  install(TARGETS belay_${name} EXPORT belay-targets)
+endfunction()
+
+# Adds every .cpp file of the current folder to a target.
+function(belay_sources target)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  target_sources(${target} PRIVATE ${sources})
+endfunction()
+
+# Adds every folder below the current one that has a CMakeLists.txt.
+function(belay_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

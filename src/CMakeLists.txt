@@ -1,0 +1,21 @@
+belay_library(core)
+
+# The layers, lowest first. Each may use only those before it.
+set(layers base assets world save rollback net)
+if(BELAY_UDP)
+  list(APPEND layers udp)
+endif()
+if(BELAY_SCRIPT)
+  list(APPEND layers script game)
+  if(BELAY_PLAYER)
+    list(APPEND layers player)
+  endif()
+  list(APPEND layers cli)
+endif()
+
+file(GLOB present RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(layer IN LISTS layers)
+  if("${layer}/CMakeLists.txt" IN_LIST present)
+    add_subdirectory(${layer})
+  endif()
+endforeach()

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+
+# belay_test(NAME SOURCES file... LIBRARIES target...) builds a GoogleTest program, which CTest runs as one test.
+function(belay_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_test ${arg_SOURCES})
+  belay_configure(${name}_test)
+  # Optimising tests takes longer than running them.
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name}_test PRIVATE BELAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+endfunction()
+
+belay_subfolders()
