@@ -1,0 +1,78 @@
+#pragma once
+
+#include <belay/detail/function.hpp>
+#include <belay/detail/type.hpp>
+
+#include <bit>
+#include <string>
+#include <type_traits>
+
+namespace belay {
+
+namespace detail {
+struct Described;
+void add_field(Described& described, std::string name, const Type& type, std::size_t offset);
+void add_method(Described& described, Function method);
+void add_enumerator(Described& described, std::string name, std::int64_t value);
+void set_transient(Described& described);
+void set_spawn_test(Described& described, std::function<bool(const void*)> test);
+}  // namespace detail
+
+/// Describes a type once, for Lua, checksums, saves, prefabs and the inspector. See World::describe.
+/// Names are identifiers. One that is malformed or taken throws std::invalid_argument.
+template <class T>
+class Description {
+ public:
+  /// A field is a bool, integer, float, double, enum, std::string, EntityId, Value, Asset or described struct, or a
+  /// std::vector, std::array or std::optional of these. Members left out still roll back.
+  template <class F, class Owner>
+    requires std::is_base_of_v<Owner, T>
+  Description& field(std::string name, F Owner::* member) {
+    static_assert(!detail::holds_host_handle<F>(), "Entity and Ref differ between peers: store an EntityId");
+    static_assert(!std::is_pointer_v<F> && !std::is_array_v<F> && !std::is_function_v<F>,
+                  "a field is a value: use an EntityId for a pointer, std::array for an array, method() for a method");
+    static_assert(!std::is_same_v<F, std::vector<bool>>, "use std::vector<std::uint8_t> for std::vector<bool>");
+    // In the Itanium ABI, a pointer to a data member is its offset.
+    const F T::* own = member;
+    detail::add_field(*described_, std::move(name), detail::type_of<F>(), std::bit_cast<std::size_t>(own));
+    return *this;
+  }
+
+  /// A method for scripts: a member function, or a function that takes `(T&, ...)` or `(World&, Entity, ...)`.
+  /// Its other parameters and its result have the types of fields, or are Entity or std::string_view.
+  template <class F>
+  Description& method(std::string name, F function) {
+    using Signature = decltype(detail::signature_of(function));
+    detail::add_method(*described_, detail::make_method<T>(std::move(name), std::move(function), Signature()));
+    return *this;
+  }
+
+  /// Names one value of an enum. Scripts and files then use the names; an enum with none is an integer.
+  Description& value(std::string name, T enumerator)
+    requires std::is_enum_v<T>
+  {
+    detail::add_enumerator(*described_, std::move(name), static_cast<std::int64_t>(enumerator));
+    return *this;
+  }
+
+  /// Leaves the type out of checksums and saves. It still rolls back.
+  Description& transient() {
+    detail::set_transient(*described_);
+    return *this;
+  }
+
+  /// A spawn with a component for which `test(component)` is false gives an empty handle and changes nothing.
+  template <class F>
+  Description& spawn_if(F test) {
+    detail::set_spawn_test(*described_, [test](const void* value) { return test(*static_cast<const T*>(value)); });
+    return *this;
+  }
+
+ private:
+  friend class World;
+  explicit Description(detail::Described& described) : described_(&described) {}
+
+  detail::Described* described_;
+};
+
+}  // namespace belay

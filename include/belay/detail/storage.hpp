@@ -1,0 +1,82 @@
+#pragma once
+
+#include <belay/entity.hpp>
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+// The part of a world's layout that inline lookups and queries read. Only code in src/ changes it.
+namespace belay::detail {
+
+inline constexpr std::uint32_t page_slots = 1024;
+inline constexpr std::uint32_t page_words = page_slots / 64;
+using PageBits = std::array<std::uint64_t, page_words>;
+
+constexpr std::uint64_t bit_of(std::uint32_t slot) { return std::uint64_t{1} << (slot % 64); }
+constexpr std::uint32_t word_of(std::uint32_t slot) { return slot / 64 % page_words; }
+
+/// One component type's values for 1,024 slots. A value lies in the column, at its slot's index, or in a cell of the
+/// store's pool, found by its rank in `pooled`. It never moves while it exists, except in a restore.
+struct Page {
+  std::byte* column = nullptr;
+  std::uint32_t count = 0;  // of values held, removed ones that await recycling included
+  std::vector<std::byte*> cells;
+  PageBits present{};
+  PageBits pooled{};
+  std::array<std::uint16_t, page_words> rank{};  // pooled values in earlier words
+
+  std::size_t rank_of(std::uint32_t slot) const {
+    return rank[word_of(slot)] + static_cast<std::size_t>(std::popcount(pooled[word_of(slot)] & (bit_of(slot) - 1)));
+  }
+  void* at(std::uint32_t slot, std::size_t size) const {
+    if ((pooled[word_of(slot)] & bit_of(slot)) != 0) [[unlikely]] {
+      return cells[rank_of(slot)];
+    }
+    return column + slot % page_slots * size;
+  }
+};
+
+struct Pages {
+  std::vector<Page*> pages;  // never null
+
+  void* find(std::uint32_t slot, std::size_t size) const {
+    if (slot / page_slots >= pages.size()) return nullptr;
+    const Page& page = *pages[slot / page_slots];
+    return (page.present[word_of(slot)] & bit_of(slot)) != 0 ? page.at(slot, size) : nullptr;
+  }
+};
+
+struct Slot {
+  static constexpr std::uint32_t dead = 1U << 31U;
+
+  std::uint32_t generation = dead;  // the last one issued, with `dead` set while nothing lives here
+  std::uint32_t stores = 0;         // bit i: it may have a component in a store whose index is i modulo 32
+  std::uint64_t epoch = 0;
+  std::uint64_t number : 47 = 0;
+  std::uint64_t dying : 1 = 0;
+  std::uint64_t space : 16 = 0;
+};
+
+/// Changes whenever the set that a query matches may have changed. It is a type of its own, so that the compiler
+/// knows that a callback's writes to components leave it alone, and can vectorise the loop.
+enum class Revision : std::uint64_t {};
+
+struct Storage {
+  std::vector<Slot> slots;
+  std::vector<Pages*> by_type;  // by type number; null where this world has no store
+  Revision revision{};
+
+  bool alive(EntityId id) const { return id.slot() < slots.size() && slots[id.slot()].generation == id.generation(); }
+};
+
+/// A component on its way into a store. The store moves from `value`.
+struct NewComponent {
+  Pages* store;
+  void* value;
+};
+
+}  // namespace belay::detail

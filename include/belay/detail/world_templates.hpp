@@ -1,0 +1,256 @@
+#pragma once
+
+#include <belay/world.hpp>
+
+// The typed layer of World and Ref, over the type-erased code in src/.
+namespace belay {
+
+namespace detail {
+
+template <class... Ts>
+inline constexpr bool all_different = true;
+template <class T, class... Rest>
+inline constexpr bool all_different<T, Rest...> = (!std::is_same_v<T, Rest> && ...) && all_different<Rest...>;
+
+template <class F, class... Args>
+constexpr void require_const_callable() {
+  static_assert(std::is_invocable_v<const F&, Args...>,
+                "wrong parameters, or not callable as const: a rollback cannot reach state kept in a mutable lambda, "
+                "so keep it in a singleton");
+}
+
+template <class... Ts>
+auto list_components(std::same_as<NewComponent> auto... components) {
+  static_assert(all_different<Ts...>, "an entity has at most one component of each type");
+  return std::array<NewComponent, sizeof...(Ts)>{components...};
+}
+
+template <class... Args>
+std::array<Value, sizeof...(Args)> list_values(Args&&... arguments) {
+  return {Value(std::forward<Args>(arguments))...};
+}
+
+}  // namespace detail
+
+inline bool World::contains(Handle entity) const {
+  return storage_->alive(entity.id_) &&
+         (entity.epoch_ == 0 || storage_->slots[entity.id_.slot()].epoch == entity.epoch_);
+}
+
+inline Entity World::entity(Handle entity) const {
+  return contains(entity) ? Entity(entity.id_, storage_->slots[entity.id_.slot()].epoch) : Entity();
+}
+
+template <class T>
+detail::Pages* World::find_store() const {
+  using Plain = std::remove_const_t<T>;
+  const std::uint32_t number = detail::type_number<Plain>.load(std::memory_order_relaxed);
+  if (number == 0) [[unlikely]] {
+    return lookup_store(detail::type_of<Plain>(), detail::type_number<Plain>);
+  }
+  return number < storage_->by_type.size() ? storage_->by_type[number] : nullptr;
+}
+
+template <class T>
+detail::Pages* World::store() {
+  using Plain = std::remove_const_t<T>;
+  detail::Pages* found = find_store<T>();
+  return found != nullptr ? found : make_store(detail::type_of<Plain>(), detail::type_number<Plain>);
+}
+
+template <class T>
+Description<T> World::describe(std::string name) {
+  return Description<T>(describe_type(detail::type_of<T>(), std::move(name)));
+}
+
+template <class... Ts>
+Entity World::spawn(Ts... components) {
+  return spawn_components(detail::list_components<Ts...>(detail::NewComponent{store<Ts>(), &components}...), nullptr,
+                          nullptr);
+}
+
+template <class... Ts>
+Entity World::spawn_in(std::string_view space, Ts... components) {
+  return spawn_components(detail::list_components<Ts...>(detail::NewComponent{store<Ts>(), &components}...), &space,
+                          nullptr);
+}
+
+template <class... Ts>
+Entity World::spawn_child(Handle parent, Ts... components) {
+  return spawn_components(detail::list_components<Ts...>(detail::NewComponent{store<Ts>(), &components}...), nullptr,
+                          &parent);
+}
+
+template <class... Ts>
+void World::recreate(Handle entity, Ts... components) {
+  recreate_components(entity, detail::list_components<Ts...>(detail::NewComponent{store<Ts>(), &components}...));
+}
+
+template <class T>
+void World::add(Handle entity, T component) {
+  static_assert(!std::is_pointer_v<T>, "a pointer is no component; to add one by name, pass its fields or {} too");
+  add_component(entity, {store<T>(), &component});
+}
+
+template <class T>
+bool World::remove(Handle entity) {
+  return remove_component(entity, find_store<T>());
+}
+
+template <class T>
+bool World::has(Handle entity) const {
+  return try_get<T>(entity) != nullptr;
+}
+
+template <class T>
+const T* World::try_get(Handle entity) const {
+  const detail::Pages* found = find_store<T>();
+  if (found == nullptr || !contains(entity)) return nullptr;
+  return static_cast<const T*>(found->find(entity.id_.slot(), sizeof(T)));
+}
+
+template <class T>
+T* World::try_get(Handle entity) {
+  return const_cast<T*>(std::as_const(*this).try_get<T>(entity));
+}
+
+template <class T>
+const T& World::get(Handle entity) const {
+  if (const T* component = try_get<T>(entity)) return *component;
+  throw_missing(entity, detail::type_of<std::remove_const_t<T>>());
+}
+
+template <class T>
+T& World::get(Handle entity) {
+  return const_cast<T&>(std::as_const(*this).get<T>(entity));
+}
+
+template <class T>
+std::optional<T> World::inspect(Handle entity) const {
+  const T* component = try_get<T>(entity);
+  return component != nullptr ? std::optional<T>(*component) : std::nullopt;
+}
+
+template <class T>
+Ref<T> World::ref(Handle entity) {
+  return Ref<T>(anchor_, this->entity(entity));
+}
+
+template <class T>
+T& World::singleton() {
+  static_assert(std::is_default_constructible_v<T>, "a singleton needs a default constructor");
+  return *static_cast<T*>(singleton_of(detail::type_of<T>(), detail::type_number<T>));
+}
+
+template <class... Ts, class F, std::size_t... I>
+void World::run_query(const std::string_view* space, F& visit, std::index_sequence<I...> /*indices*/) {
+  const detail::Storage& storage = *storage_;
+  const auto call = [&]([[maybe_unused]] std::uint32_t slot, Ts&... components) {
+    if constexpr (std::is_invocable_v<F&, Ts&...>) {
+      visit(components...);
+    } else {
+      const detail::Slot& record = storage.slots[slot];
+      visit(Entity(EntityId(slot, record.generation), record.epoch), components...);
+    }
+  };
+  const std::array<detail::Pages*, sizeof...(Ts)> stores{store<Ts>()...};
+  for (detail::Query query(*storage_, stores, space); query.next();) {
+    const std::uint32_t first = query.first;
+    [[maybe_unused]] const std::array<const detail::Page*, sizeof...(Ts)> pages{
+        stores[I]->pages[first / detail::page_slots]...};
+    const detail::Revision revision = storage.revision;
+    if (const std::size_t run = query.run; run != 0) {
+      [[maybe_unused]] const std::array<void*, sizeof...(Ts)> columns{
+          (pages[I]->column + first % detail::page_slots * sizeof(Ts))...};
+      for (std::size_t i = 0; i < run; ++i) {
+        call(first + static_cast<std::uint32_t>(i), static_cast<Ts*>(columns[I])[i]...);
+        if (storage.revision != revision) [[unlikely]] {
+          query.resume_after(first + static_cast<std::uint32_t>(i));
+          break;
+        }
+      }
+      continue;
+    }
+    for (std::uint64_t bits = query.bits; bits != 0; bits &= bits - 1) {
+      const std::uint32_t slot = first + static_cast<std::uint32_t>(std::countr_zero(bits));
+      call(slot, *static_cast<Ts*>(pages[I]->at(slot, sizeof(Ts)))...);
+      if (storage.revision != revision) [[unlikely]] {
+        query.resume_after(slot);
+        break;
+      }
+    }
+  }
+}
+
+template <class... Ts, class F>
+void World::each(F&& visit) {
+  run_query<Ts...>(nullptr, visit, std::index_sequence_for<Ts...>());
+}
+
+template <class... Ts, class F>
+void World::each_in(std::string_view space, F&& visit) {
+  run_query<Ts...>(&space, visit, std::index_sequence_for<Ts...>());
+}
+
+template <class F>
+Subscription World::system(std::string name, F run, Phase phase) {
+  detail::require_const_callable<F, World&, double>();
+  return add_system(std::move(name), std::move(run), phase);
+}
+
+template <class F>
+Subscription World::on(std::string event, F handler) {
+  detail::require_const_callable<F, World&, const Event&>();
+  return add_handler(std::move(event), std::move(handler));
+}
+
+template <class... Args>
+void World::emit(std::string_view event, Args&&... arguments) {
+  post(nullptr, std::nullopt, event, detail::list_values(std::forward<Args>(arguments)...));
+}
+
+template <class... Args>
+void World::send(Handle target, std::string_view event, Args&&... arguments) {
+  post(&target, std::nullopt, event, detail::list_values(std::forward<Args>(arguments)...));
+}
+
+template <class... Args>
+void World::emit_after(Tick ticks, std::string_view event, Args&&... arguments) {
+  post(nullptr, ticks, event, detail::list_values(std::forward<Args>(arguments)...));
+}
+
+template <class... Args>
+void World::send_after(Handle target, Tick ticks, std::string_view event, Args&&... arguments) {
+  post(&target, ticks, event, detail::list_values(std::forward<Args>(arguments)...));
+}
+
+template <class T, class F>
+Subscription World::on_add(F hook) {
+  detail::require_const_callable<F, World&, Entity>();
+  return add_hook(store<T>(), true, std::move(hook));
+}
+
+template <class T, class F>
+Subscription World::on_remove(F hook) {
+  detail::require_const_callable<F, World&, Entity>();
+  return add_hook(store<T>(), false, std::move(hook));
+}
+
+template <class F>
+Subscription World::on_restore(F hook) {
+  detail::require_const_callable<F, World&>();
+  return add_restore_hook(std::move(hook));
+}
+
+template <class T>
+T* Ref<T>::try_get() const {
+  return world_ && *world_ != nullptr ? (*world_)->template try_get<T>(entity_) : nullptr;
+}
+
+template <class T>
+T& Ref<T>::operator*() const {
+  if (!world_ || *world_ == nullptr) throw StaleHandle("stale handle: the Ref is empty, or its world is gone");
+  return (*world_)->template get<T>(entity_);
+}
+
+}  // namespace belay

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <belay/value.hpp>
+
+#include <any>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace belay {
+
+/// Is shown a state's values in canonical order. Checksums and diffs are visitors.
+class Visitor {
+ public:
+  virtual ~Visitor() = default;
+
+  /// The values up to the matching leave() lie in the named field, or at the index.
+  virtual void enter(std::string_view name) = 0;
+  virtual void enter(std::int64_t index) = 0;
+  virtual void leave() = 0;
+
+  virtual void boolean(bool value) = 0;
+  virtual void integer(std::int64_t value) = 0;
+  virtual void number(double value) = 0;
+  virtual void string(std::string_view value) = 0;
+  virtual void entity(EntityId value) = 0;
+  /// Words that stand for a value which is none of those, such as "a function".
+  virtual void note(std::string_view text) = 0;
+
+  /// False if only the values count, so that a part may skip names that cost time to make.
+  virtual bool wants_names() const { return true; }
+
+  /// Shows a whole value under a name.
+  void field(std::string_view name, const Value& value);
+  void show(const Value& value);
+};
+
+/// State that a host keeps outside components, such as a physics engine. See World::add_part.
+class StatePart {
+ public:
+  virtual ~StatePart() = default;
+
+  /// Copies the state. `copy` is empty or holds an earlier copy from this part; see reuse().
+  virtual void snapshot(std::any& copy) const = 0;
+  virtual void restore(const std::any& copy) = 0;
+  /// Shows every value that affects the game, in an order that depends on the state alone.
+  virtual void visit(Visitor& visitor) const = 0;
+  /// The bytes that a copy holds, for Snapshot::size.
+  virtual std::size_t size() const { return 0; }
+
+ protected:
+  /// The T that `copy` holds, made on first use. Assigning to it keeps its memory.
+  template <class T>
+  static T& reuse(std::any& copy) {
+    T* held = std::any_cast<T>(&copy);
+    return held != nullptr ? *held : copy.emplace<T>();
+  }
+};
+
+}  // namespace belay

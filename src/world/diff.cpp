@@ -1,0 +1,103 @@
+#include <belay/diff.hpp>
+
+#include <unordered_map>
+
+#include "base/text.hpp"
+
+namespace belay {
+namespace {
+
+using detail::concat;
+
+class Lister final : public Visitor {
+ public:
+  explicit Lister(const World& world) : world_(world) {}
+
+  void enter(std::string_view name) override {
+    const bool joined = path_.empty() || name.starts_with('[') || name.starts_with(',');
+    push(concat(joined ? "" : ".", name));
+  }
+  void enter(std::int64_t index) override { push(concat("[", index, "]")); }
+  void leave() override {
+    path_.resize(lengths_.back());
+    lengths_.pop_back();
+  }
+  void boolean(bool value) override { add(value ? "true" : "false"); }
+  void integer(std::int64_t value) override { add(concat(value)); }
+  void number(double value) override { add(concat(value)); }
+  void string(std::string_view value) override { add(detail::quoted_text(value)); }
+  void entity(EntityId value) override {
+    if (!value) return add("nil");
+    add(world_.contains(value) ? concat("entity #", world_.number(value)) : concat("destroyed entity ", value.bits()));
+  }
+  void note(std::string_view text) override { add(std::string(text)); }
+
+  std::vector<StateValue> values;
+
+ private:
+  void push(const std::string& step) {
+    lengths_.push_back(path_.size());
+    path_ += step;
+  }
+  void add(std::string text) { values.push_back({path_, std::move(text)}); }
+
+  const World& world_;
+  std::string path_;
+  std::vector<std::size_t> lengths_;
+};
+
+}  // namespace
+
+std::vector<StateValue> list_state(const World& world) {
+  Lister lister(world);
+  world.visit(lister);
+  return std::move(lister.values);
+}
+
+std::vector<Difference> diff(const std::vector<StateValue>& left, const std::vector<StateValue>& right,
+                             std::size_t limit) {
+  // A path may occur more than once; its values are then paired in order.
+  std::unordered_map<std::string_view, std::vector<std::size_t>> unmatched;
+  for (std::size_t i = right.size(); i-- > 0;) unmatched[right[i].path].push_back(i);
+  std::vector<bool> matched(right.size());
+  std::vector<Difference> differences;
+  for (const StateValue& value : left) {
+    if (differences.size() >= limit) break;
+    std::vector<std::size_t>& others = unmatched[value.path];
+    if (others.empty()) {
+      differences.push_back({value.path, value.text, "absent"});
+      continue;
+    }
+    const std::string& other = right[others.back()].text;
+    matched[others.back()] = true;
+    others.pop_back();
+    if (other != value.text) differences.push_back({value.path, value.text, other});
+  }
+  for (std::size_t i = 0; i < right.size() && differences.size() < limit; ++i) {
+    if (!matched[i]) differences.push_back({right[i].path, "absent", right[i].text});
+  }
+  return differences;
+}
+
+std::vector<Difference> diff(const World& left, const World& right, std::size_t limit) {
+  return diff(list_state(left), list_state(right), limit);
+}
+
+std::vector<Difference> diff(World& world, const Snapshot& left, const Snapshot& right, std::size_t limit) {
+  Snapshot present;
+  world.snapshot(present);
+  std::array<std::vector<StateValue>, 2> lists;
+  try {
+    world.restore(left);
+    lists[0] = list_state(world);
+    world.restore(right);
+    lists[1] = list_state(world);
+  } catch (...) {
+    world.restore(present);
+    throw;
+  }
+  world.restore(present);
+  return diff(lists[0], lists[1], limit);
+}
+
+}  // namespace belay

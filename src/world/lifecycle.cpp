@@ -1,0 +1,268 @@
+// Spawning and destroying, adding and removing, and the hooks that run around them.
+#include "base/text.hpp"
+#include "world/state.hpp"
+
+namespace belay {
+namespace detail {
+
+using Stage = ComponentStore::Stage;
+
+inline void State::insert(std::uint32_t slot, const NewComponent& component) {
+  ComponentStore& store = store_of(component.store);
+  if (store.hooked) store.set_stage(slot, Stage::unstarted);
+  store.insert(slot, component.value);
+}
+
+EntityId State::create(Components components, Placement placement) {
+  std::uint32_t mask = 0;
+  for (const NewComponent& component : components) {
+    const ComponentStore& store = store_of(component.store);
+    if (store.described != nullptr && store.described->spawn_test && !store.described->spawn_test(component.value)) {
+      return {};
+    }
+    mask |= store.mask();
+  }
+  const std::uint32_t slot = entities.next_slot();
+  if (placement.parent != no_slot) entities.reserve_links(std::max(slot, placement.parent));
+  std::size_t inserted = 0;
+  try {
+    for (; inserted < components.size(); ++inserted) insert(slot, components[inserted]);
+  } catch (...) {
+    while (inserted-- > 0) store_of(components[inserted].store).erase(slot);
+    throw;
+  }
+  const bool paused =
+      spaces.all.try_get(placement.space == 0 ? SpaceKey(0, 1) : spaces.all.key_at(placement.space))->paused;
+  const EntityId id = entities.create(slot, mask, epoch, placement.space, paused);
+  if (placement.parent != no_slot) entities.link(slot, placement.parent);
+  changed();
+  return id;
+}
+
+void State::attach(EntityId id, NewComponent component) {
+  const ComponentStore& store = store_of(component.store);
+  if (store.has(id.slot())) {
+    throw std::invalid_argument(concat("cannot add ", stores.name_of(store), ": entity #",
+                                       std::uint64_t{slots[id.slot()].number}, " already has one"));
+  }
+  insert(id.slot(), component);
+  entities.edit(id.slot()).stores |= store.mask();
+  changed();
+}
+
+void State::start(EntityId id, ComponentStore& store) {
+  if (store.stage(id.slot()) != Stage::unstarted || !alive(id) || !store.has(id.slot())) return;
+  const Busy in_hooks(*this);
+  store.set_stage(id.slot(), Stage::live);
+  store.on_add.each([&](const auto& hook) {
+    if (alive(id) && store.has(id.slot())) hook.call(world, world.entity(id));
+  });
+  if (store.script_type >= 0) scripts->start(store, id);
+}
+
+void State::start(EntityId id) {
+  const std::uint32_t mask = slots[id.slot()].stores;
+  FirstError error;
+  // By index, because a hook may add hooks.
+  for (std::size_t i = 0; i < stores.hooked.size(); ++i) {
+    if ((stores.hooked[i]->mask() & mask) != 0) error.attempt([&] { start(id, *stores.hooked[i]); });
+  }
+  error.rethrow();
+}
+
+// A component that never started does not stop either.
+void State::stop(EntityId id, ComponentStore& store) {
+  const bool started = store.stage(id.slot()) == Stage::live;
+  store.set_stage(id.slot(), Stage::stopped);
+  if (!started) return;
+  store.on_remove.each([&](const auto& hook) {
+    if (alive(id) && store.has(id.slot())) hook.call(world, world.entity(id));
+  });
+  if (store.script_type >= 0) scripts->stop(store, id);
+}
+
+// Returns whether there was anything to stop. A hook may add more, so callers repeat it until there is not.
+bool State::stop_all(EntityId id, FirstError& error) {
+  bool any = false;
+  for (std::size_t i = 0; i < stores.hooked.size() && alive(id); ++i) {
+    ComponentStore& store = *stores.hooked[i];
+    if ((slots[id.slot()].stores & store.mask()) == 0 || !store.has(id.slot())) continue;
+    if (store.stage(id.slot()) == Stage::stopped) continue;
+    any = true;
+    error.attempt([&] { stop(id, store); });
+  }
+  return any;
+}
+
+inline void State::erase(EntityId id, ComponentStore& store) {
+  if (store.hooked) {
+    if (store.script_type >= 0) scripts->retire(store, id);
+    store.set_stage(id.slot(), Stage::live);
+  }
+  if (busy == 0) return store.erase(id.slot());
+  hidden_values_.emplace_back(&store, id.slot());
+  store.hide(id.slot());
+}
+
+bool State::remove(EntityId id, ComponentStore& store) {
+  if (!store.has(id.slot()) || store.stage(id.slot()) == Stage::stopped) return false;
+  if (!store.hooked) {
+    erase(id, store);
+    changed();
+    return true;
+  }
+  const Busy in_hooks(*this);
+  FirstError error;
+  error.attempt([&] { stop(id, store); });
+  if (store.stage(id.slot()) == Stage::stopped) erase(id, store);
+  changed();
+  error.rethrow();
+  return true;
+}
+
+void State::strip(EntityId id) {
+  const Busy in_hooks(*this);
+  FirstError error;
+  while (stop_all(id, error)) {
+  }
+  each_store(id.slot(), [&](ComponentStore& store) { erase(id, store); });
+  changed();
+  error.rethrow();
+  if (!alive(id)) throw StaleHandle("stale handle: cannot recreate an entity that was destroyed as it stopped");
+}
+
+inline void State::bury(EntityId id) {
+  const std::uint32_t slot = id.slot();
+  each_store(slot, [&](ComponentStore& store) { erase(id, store); });
+  if (entities.is_linked(slot)) {
+    entities.unlink(slot);
+    while (entities.links(slot).first != no_slot) entities.unlink(entities.links(slot).first);
+  }
+  entities.kill(slot);
+  if (busy == 0) {
+    entities.recycle(slot);
+  } else {
+    dead_slots_.push_back(slot);
+  }
+  changed();
+}
+
+// Appends the subtree to `order`, children first, and marks it as dying. Returns whether part of it already was.
+bool State::doom(std::uint32_t root, std::vector<EntityId>& order) {
+  bool overlaps = false;
+  for (std::uint32_t slot = root;;) {
+    while (entities.links(slot).first != no_slot) slot = entities.links(slot).first;
+    for (;; slot = entities.links(slot).parent) {
+      order.push_back(entities.id_at(slot));
+      if (slots[slot].dying != 0) {
+        overlaps = true;
+      } else {
+        doomed_.push_back(order.back());
+        entities.edit(slot).dying = 1;
+      }
+      if (slot == root) return overlaps;
+      if (entities.links(slot).next != no_slot) break;
+    }
+    slot = entities.links(slot).next;
+  }
+}
+
+void State::destroy_with_hooks(EntityId id) {
+  const Busy in_hooks(*this);
+  std::vector<EntityId> order;
+  if (!spare_lists_.empty()) {
+    order = std::move(spare_lists_.back());
+    spare_lists_.pop_back();
+  }
+  const std::size_t first_doomed = doomed_.size();
+  bool overlaps = doom(id.slot(), order);
+
+  FirstError error;
+  for (bool again = true; again;) {
+    again = false;
+    for (const EntityId member : order) again = stop_all(member, error) || again;
+    // What the hooks have put under a dying parent dies with it.
+    for (std::size_t i = 0, end = again ? order.size() : 0; i < end; ++i) {
+      if (!alive(order[i])) continue;
+      for (auto child = entities.links(order[i].slot()).first; child != no_slot; child = entities.links(child).next) {
+        if (slots[child].dying == 0) overlaps = doom(child, order) || overlaps;
+      }
+    }
+  }
+  // If a hook further out is running on part of this subtree, its entity must stay valid: that call buries them all.
+  if (!overlaps || first_doomed == 0) {
+    for (std::size_t i = first_doomed; i < doomed_.size(); ++i) bury(doomed_[i]);
+    doomed_.resize(first_doomed);
+  }
+  order.clear();
+  spare_lists_.push_back(std::move(order));
+  if (first_doomed == 0) error.attempt([&] { drop_removed_spaces(); });
+  error.rethrow();
+}
+
+bool State::destroy(EntityId id) {
+  const Slot& record = slots[id.slot()];
+  if (record.dying != 0) return false;
+  if ((record.stores & stores.hooked_mask) != 0 || entities.links(id.slot()).first != no_slot) {
+    destroy_with_hooks(id);
+  } else {
+    bury(id);
+  }
+  return true;
+}
+
+void State::settle() {
+  for (const auto& [store, slot] : hidden_values_) store->recycle(slot);
+  hidden_values_.clear();
+  for (const std::uint32_t slot : dead_slots_) entities.recycle(slot);
+  dead_slots_.clear();
+}
+
+}  // namespace detail
+
+using detail::State;
+using detail::state_of;
+
+Entity World::spawn_components(Components components, const std::string_view* space, const Handle* parent) {
+  State& state = state_of(*this);
+  detail::Placement placement;
+  if (space != nullptr) placement.space = state.spaces.require(*space).slot();
+  if (parent != nullptr) {
+    placement.parent = resolve(*parent, "spawn a child of").slot();
+    placement.space = state.slots[placement.parent].space;
+  }
+  const EntityId id = state.create(components, placement);
+  if (!id) return {};
+  if ((state.slots[id.slot()].stores & state.stores.hooked_mask) != 0) state.start(id);
+  return {id, state.epoch};
+}
+
+void World::recreate_components(Handle entity, Components components) {
+  State& state = state_of(*this);
+  const EntityId id = resolve(entity, "recreate");
+  const detail::Busy busy(state);
+  state.strip(id);
+  for (const detail::NewComponent& component : components) state.attach(id, component);
+  state.start(id);
+}
+
+void World::add_component(Handle entity, detail::NewComponent component) {
+  const EntityId id = resolve(entity, "add a component to");
+  state_of(*this).attach(id, component);
+  state_of(*this).start(id, detail::store_of(component.store));
+}
+
+bool World::remove_component(Handle entity, detail::Pages* store) {
+  return store != nullptr && contains(entity) && state_of(*this).remove(entity.id_, detail::store_of(store));
+}
+
+bool World::destroy(Handle entity) { return contains(entity) && state_of(*this).destroy(entity.id_); }
+
+Subscription World::add_hook(detail::Pages* store, bool on_add, Hook hook) {
+  State& state = state_of(*this);
+  detail::ComponentStore& component = detail::store_of(store);
+  if (!component.hooked) state.stores.hook(component);
+  return (on_add ? component.on_add : component.on_remove).add(state.next_subscription(), std::move(hook));
+}
+
+}  // namespace belay
