@@ -1,0 +1,11 @@
+#pragma once
+
+// All of belay::core.
+#include <belay/diff.hpp>
+#include <belay/files.hpp>
+#include <belay/history.hpp>
+#include <belay/math.hpp>
+#include <belay/slot_map.hpp>
+#include <belay/sync_test.hpp>
+#include <belay/tree.hpp>
+#include <belay/world.hpp>

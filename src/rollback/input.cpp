@@ -1,0 +1,54 @@
+#include "rollback/input.hpp"
+
+#include "base/text.hpp"
+#include "world/state.hpp"
+
+namespace belay {
+
+Inputs& detail::inputs_of(World& world) {
+  if (state_of(world).schema.find(type_of<Inputs>()) == nullptr) {
+    world.describe<Input>("belay_Input").field("bytes", &Input::bytes).field("connected", &Input::connected);
+    world.describe<Inputs>("belay_Inputs").field("now", &Inputs::now).field("before", &Inputs::before);
+  }
+  return world.singleton<Inputs>();
+}
+
+void detail::check_inputs(std::span<const Input> inputs) {
+  if (inputs.size() > Inputs::max_seats) {
+    throw std::invalid_argument(concat("a game has at most ", Inputs::max_seats, " seats, not ", inputs.size()));
+  }
+  for (const Input& input : inputs) {
+    if (input.bytes.size() > Input::max_bytes) {
+      throw std::invalid_argument(
+          concat("an input has at most ", Input::max_bytes, " bytes, not ", input.bytes.size()));
+    }
+  }
+}
+
+void set_inputs(World& world, std::span<const Input> inputs) {
+  detail::check_inputs(inputs);
+  Inputs& state = detail::inputs_of(world);
+  state.before = state.now;
+  state.before.resize(inputs.size());
+  if (inputs.data() != state.now.data()) state.now.assign(inputs.begin(), inputs.end());
+  state.now.resize(inputs.size());
+}
+
+// The bytes are the low eight actions, x, y and the other actions. Trailing zeros are left out, so that most inputs
+// are one byte, and none at rest.
+Input Controls::to_input() const {
+  const auto byte = [&](unsigned shift) { return static_cast<char>(held >> shift); };
+  std::string bytes{byte(0), static_cast<char>(x), static_cast<char>(y), byte(8), byte(16), byte(24)};
+  bytes.resize(bytes.find_last_not_of('\0') + 1);
+  return {std::move(bytes)};
+}
+
+Controls Controls::from_input(const Input& input) {
+  const auto byte = [&](std::size_t i) -> std::uint32_t {
+    return i < input.bytes.size() ? static_cast<std::uint8_t>(input.bytes[i]) : 0;
+  };
+  return {byte(0) | byte(3) << 8U | byte(4) << 16U | byte(5) << 24U, static_cast<std::int8_t>(byte(1)),
+          static_cast<std::int8_t>(byte(2))};
+}
+
+}  // namespace belay
