@@ -5,6 +5,7 @@
 #include <belay/files.hpp>
 #include <belay/history.hpp>
 #include <belay/math.hpp>
+#include <belay/replay.hpp>
 #include <belay/slot_map.hpp>
 #include <belay/sync_test.hpp>
 #include <belay/tree.hpp>
