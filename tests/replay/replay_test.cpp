@@ -18,11 +18,12 @@ using namespace std::string_literals;
 
 struct Recorded {
   std::string bytes;
+  std::string unfinished;                // what a crash after the last tick would leave
   std::vector<std::uint64_t> checksums;  // by tick
   std::vector<std::pair<Tick, std::int64_t>> effects;
 };
 
-Recorded record(const belay::Setup& setup, Tick ticks, bool finish = true) {
+Recorded record(const belay::Setup& setup, Tick ticks) {
   Recorded recorded;
   TagGame game(setup);
   ReplayWriter writer([&](std::string_view bytes) { recorded.bytes += bytes; }, game.world, setup);
@@ -32,7 +33,8 @@ Recorded record(const belay::Setup& setup, Tick ticks, bool finish = true) {
     history.advance(tag_inputs(setup, tick));
     recorded.checksums.push_back(game.world.checksum());
   }
-  if (finish) writer.finish(game.world.checksum());
+  recorded.unfinished = recorded.bytes;
+  writer.finish(game.world.checksum());
   recorded.effects = game.confirmed;
   return recorded;
 }
@@ -211,7 +213,7 @@ TEST(Replay, PlaysUpToAnyCut) {
   }
   EXPECT_EQ(ends, (std::set<Tick>{0, 60, 120, 180, 200}));
   // What a power cut may leave on a disk.
-  EXPECT_EQ(Replay::parse(record(setup, 130, false).bytes + std::string(4096, '\0'), "").last_tick(), 120);
+  EXPECT_EQ(Replay::parse(record(setup, 130).unfinished + std::string(4096, '\0'), "").last_tick(), 120);
 }
 
 TEST(Replay, NeverPlaysDamagedInputs) {
