@@ -35,3 +35,10 @@ function(belay_subfolders)
     add_subdirectory(${folder})
   endforeach()
 endfunction()
+
+# Links a benchmark or fuzz target with each library of this build that needs no window.
+function(belay_link_present target)
+  foreach(library belay::game belay::script belay::udp belay::core belay_dependency::lua)
+    target_link_libraries(${target} PRIVATE $<TARGET_NAME_IF_EXISTS:${library}>)
+  endforeach()
+endfunction()
