@@ -1,6 +1,7 @@
 #pragma once
 
 // All of belay::core.
+#include <belay/assets.hpp>
 #include <belay/diff.hpp>
 #include <belay/files.hpp>
 #include <belay/history.hpp>

@@ -1,0 +1,1 @@
+belay_test(assets SOURCES assets_test.cpp LIBRARIES belay::core)
