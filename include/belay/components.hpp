@@ -1,11 +1,13 @@
 #pragma once
 
+#include <belay/assets.hpp>
 #include <belay/world.hpp>
 
 #include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // The standard components. Units are pixels (y down), radians and seconds.
 namespace belay {
@@ -19,10 +21,11 @@ class Color {
 
   std::string_view text() const { return text_.data(); }
   /// Red, green, blue and alpha.
-  std::array<std::uint8_t, 4> rgba() const;
+  std::array<std::uint8_t, 4> rgba() const { return rgba_; }
 
  private:
   std::array<char, 10> text_{"#ffffff"};
+  std::array<std::uint8_t, 4> rgba_{255, 255, 255, 255};
 };
 
 template <>
@@ -46,6 +49,29 @@ struct Lifetime {
   double remaining = 1;
 };
 
+/// The player loads these from PNG files. Without a window they have no loader, and no file is read.
+struct Image {
+  int width = 0, height = 0;
+  /// Red, green, blue and straight alpha, in rows from the top.
+  std::vector<std::uint8_t> pixels{};
+};
+
+/// Centred on its entity, like a Shape. Both, and Text, are drawn by layer and then by spawn number.
+struct Sprite {
+  /// A part of the image. All 0 is the whole of it.
+  struct Frame {
+    double x = 0, y = 0, width = 0, height = 0;
+  };
+
+  Asset<Image> image{};
+  Frame frame{};
+  Color color{};
+  double layer = 0;
+  bool visible = true;
+  /// True ignores the camera.
+  bool screen = false;
+};
+
 struct Shape {
   enum class Kind : std::uint8_t { circle, rectangle };
 
@@ -54,13 +80,17 @@ struct Shape {
   Color color{};
   double layer = 0;
   bool visible = true;
-  /// True ignores the camera.
   bool screen = false;
 };
 
+/// The top of its first line lies at its entity.
 struct Text {
+  /// Which point of each line lies at the entity.
+  enum class Align : std::uint8_t { left, center, right };
+
   std::string text{};
   double size = 16;
+  Align align = Align::left;
   Color color{};
   double layer = 0;
   bool visible = true;
