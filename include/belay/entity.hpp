@@ -50,11 +50,6 @@ class Handle {
 
 }  // namespace belay
 
-template <class Tag>
-struct std::hash<belay::Key<Tag>> {
-  std::size_t operator()(belay::Key<Tag> key) const noexcept { return key.bits(); }
-};
-
 template <>
 struct std::hash<belay::Entity> {
   std::size_t operator()(belay::Entity entity) const noexcept { return entity.id().bits(); }

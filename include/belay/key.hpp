@@ -1,7 +1,9 @@
 #pragma once
 
 #include <compare>
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 
 namespace belay {
 
@@ -38,3 +40,8 @@ class Key {
 };
 
 }  // namespace belay
+
+template <class Tag>
+struct std::hash<belay::Key<Tag>> {
+  std::size_t operator()(belay::Key<Tag> key) const noexcept { return key.bits(); }
+};

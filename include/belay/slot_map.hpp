@@ -19,6 +19,19 @@ class SlotMap {
  public:
   using Key = belay::Key<Tag>;
 
+  SlotMap() = default;
+  SlotMap(const SlotMap&) = default;
+  SlotMap& operator=(const SlotMap&) = default;
+  /// Leaves `other` as a new map.
+  SlotMap(SlotMap&& other) noexcept { *this = std::move(other); }
+  SlotMap& operator=(SlotMap&& other) noexcept {
+    slots_ = std::exchange(other.slots_, {});
+    free_ = std::exchange(other.free_, {});
+    size_ = std::exchange(other.size_, 0);
+    return *this;
+  }
+  ~SlotMap() = default;
+
   /// Takes the lowest free slot. Throws std::overflow_error when none is left; a failure changes nothing.
   Key insert(T value) {
     if (free_.empty()) {

@@ -32,7 +32,7 @@ struct SyncTestOptions {
   std::function<Input(Tick tick, std::size_t seat)> wrong_input;
 };
 
-/// Finds state that a rollback misses. The world must outlive it.
+/// Finds state that a rollback misses. The world must outlive it, and change only inside its steps.
 class SyncTest {
  public:
   explicit SyncTest(World& world, SyncTestOptions options = {});

@@ -35,9 +35,10 @@ class Tree {
 
   /// Makes the node the last child of `parent`, or a root. Throws std::invalid_argument for a cycle.
   void set_parent(Key key, Key new_parent) {
-    nodes_.get(key);
+    const bool is_leaf = !nodes_.get(key).first;
     for (Key above = new_parent; above; above = parent(above)) {
       if (above == key) throw std::invalid_argument("a node cannot be its own ancestor");
+      if (is_leaf && contains(above)) break;
     }
     unlink(key);
     link(key, new_parent);

@@ -107,13 +107,19 @@ class World {
   /// tested when its turn comes, and those spawned meanwhile are left out. During a step it skips paused spaces.
   template <class... Ts, class F>
   void each(F&& visit);
+  template <class... Ts, class F>
+  void each(F&& visit) const;
   /// Visits one space, paused or not.
   template <class... Ts, class F>
   void each_in(std::string_view space, F&& visit);
+  template <class... Ts, class F>
+  void each_in(std::string_view space, F&& visit) const;
 
   /// The world's one T, made on first use. The reference is good for as long as the world.
   template <class T>
   T& singleton();
+  template <class T>
+  const T& singleton() const;
   /// The cache in which Asset fields are found when a script, save or prefab sets them by name.
   Assets& assets();
 

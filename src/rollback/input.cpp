@@ -28,10 +28,13 @@ void detail::check_inputs(std::span<const Input> inputs) {
 void set_inputs(World& world, std::span<const Input> inputs) {
   detail::check_inputs(inputs);
   Inputs& state = detail::inputs_of(world);
-  state.before = state.now;
-  state.before.resize(inputs.size());
-  if (inputs.data() != state.now.data()) state.now.assign(inputs.begin(), inputs.end());
-  state.now.resize(inputs.size());
+  // `inputs` may be a view of either list, so they change places, and only then is one overwritten from the front.
+  const std::size_t seats = inputs.size();
+  state.before.swap(state.now);
+  if (state.now.size() < seats) state.now.resize(seats);
+  for (std::size_t seat = 0; seat < seats; ++seat) state.now[seat] = inputs[seat];
+  state.now.resize(seats);
+  state.before.resize(seats);
 }
 
 // The bytes are the low eight actions, x, y and the other actions. Trailing zeros are left out, so that most inputs

@@ -49,6 +49,7 @@ struct SyncTest::Runs {
   SyncTestOptions options;
   std::vector<Frame> ring;
   Tick first_tick = 0;
+  Tick last_tick = 0;
   EffectList effects;
   Snapshot again;
 
@@ -103,7 +104,8 @@ SyncTest::SyncTest(World& world, SyncTestOptions options) {
   }
   detail::inputs_of(world);
   const auto frames = static_cast<std::size_t>(options.depth) + 1;
-  runs_ = std::make_unique<Runs>(world, std::move(options), std::vector<Runs::Frame>(frames), world.tick());
+  runs_ =
+      std::make_unique<Runs>(world, std::move(options), std::vector<Runs::Frame>(frames), world.tick(), world.tick());
 }
 
 SyncTest::~SyncTest() = default;
@@ -111,6 +113,11 @@ SyncTest::~SyncTest() = default;
 void SyncTest::advance(std::span<const Input> inputs) {
   Runs& runs = *runs_;
   World& world = runs.world;
+  detail::check_inputs(inputs);
+  detail::state_of(world).require_sound("advance");
+  if (world.tick() != runs.last_tick) {
+    throw std::logic_error("cannot advance: the world was stepped, restored or loaded without its sync test");
+  }
   if (world.tick() == runs.first_tick) world.snapshot(runs.at(world.tick()).after);
   const Tick tick = world.tick() + 1;
   Runs::Frame& frame = runs.at(tick);
@@ -125,6 +132,7 @@ void SyncTest::advance(std::span<const Input> inputs) {
   }
   error.rethrow();
   world.snapshot(frame.after);
+  runs.last_tick = tick;
   const std::uint64_t expected = world.checksum();
 
   const Tick from = std::max(runs.first_tick, tick - runs.options.depth);

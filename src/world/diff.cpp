@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "world/singletons.hpp"
 
 namespace belay {
 namespace {
@@ -46,6 +47,20 @@ class Lister final : public Visitor {
   std::vector<std::size_t> lengths_;
 };
 
+bool is_default_note(const StateValue& value) { return value.text == detail::Singletons::default_note; }
+
+// Marks the values of singletons that hold their default, which count as equal to absent ones.
+std::vector<bool> find_defaults(const std::vector<StateValue>& values) {
+  std::vector<bool> defaults;
+  std::string_view singleton;
+  for (const StateValue& value : values) {
+    if (is_default_note(value)) singleton = value.path;
+    defaults.push_back(!singleton.empty() &&
+                       std::string_view(value.path).substr(0, value.path.find_first_of(".[")) == singleton);
+  }
+  return defaults;
+}
+
 }  // namespace
 
 std::vector<StateValue> list_state(const World& world) {
@@ -58,14 +73,18 @@ std::vector<Difference> diff(const std::vector<StateValue>& left, const std::vec
                              std::size_t limit) {
   // A path may occur more than once; its values are then paired in order.
   std::unordered_map<std::string_view, std::vector<std::size_t>> unmatched;
-  for (std::size_t i = right.size(); i-- > 0;) unmatched[right[i].path].push_back(i);
-  std::vector<bool> matched(right.size());
+  for (std::size_t i = right.size(); i-- > 0;) {
+    if (!is_default_note(right[i])) unmatched[right[i].path].push_back(i);
+  }
+  const std::vector<bool> left_defaults = find_defaults(left);
+  std::vector<bool> matched = find_defaults(right);
   std::vector<Difference> differences;
-  for (const StateValue& value : left) {
-    if (differences.size() >= limit) break;
+  for (std::size_t i = 0; i < left.size() && differences.size() < limit; ++i) {
+    const StateValue& value = left[i];
+    if (is_default_note(value)) continue;
     std::vector<std::size_t>& others = unmatched[value.path];
     if (others.empty()) {
-      differences.push_back({value.path, value.text, "absent"});
+      if (!left_defaults[i]) differences.push_back({value.path, value.text, "absent"});
       continue;
     }
     const std::string& other = right[others.back()].text;

@@ -1,6 +1,6 @@
 #include "world/effects.hpp"
 
-#include <unordered_map>
+#include <algorithm>
 
 #include "world/checksum.hpp"
 #include "world/state.hpp"
@@ -14,11 +14,17 @@ void Effects::raise(Tick tick, std::string name, Value payload) {
   raised_.push_back({{tick, std::move(name), std::move(payload)}, sum.finish()});
 }
 
-void Effects::flush() {
-  if (raised_.size() > 1) {
-    std::unordered_map<std::uint64_t, std::uint32_t> seen;
-    for (RaisedEffect& raised : raised_) raised.effect.ordinal = seen[raised.hash]++;
+void Effects::number_equals() {
+  by_hash_.clear();
+  for (RaisedEffect& raised : raised_) by_hash_.emplace_back(raised.hash, &raised.effect);
+  std::ranges::sort(by_hash_);
+  for (std::size_t i = 1; i < by_hash_.size(); ++i) {
+    if (by_hash_[i].first == by_hash_[i - 1].first) by_hash_[i].second->ordinal = by_hash_[i - 1].second->ordinal + 1;
   }
+}
+
+void Effects::flush() {
+  number_equals();
   EffectList effects;
   effects.swap(raised_);
   if (collector != nullptr) {

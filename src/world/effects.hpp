@@ -31,7 +31,10 @@ class Effects {
   EffectList* collector = nullptr;
 
  private:
+  void number_equals();
+
   EffectList raised_;
+  std::vector<std::pair<std::uint64_t, Effect*>> by_hash_;  // kept for its memory
 };
 
 }  // namespace belay::detail

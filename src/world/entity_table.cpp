@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "base/text.hpp"
+#include "world/checksum.hpp"
 #include "world/spaces.hpp"
 
 namespace belay::detail {
@@ -126,10 +127,28 @@ void EntityTable::restore(const std::any& copy) {
   assign(slots_, data_, from.slots, from.data);
 }
 
+std::uint64_t EntityTable::hash_of_dead_page(std::uint32_t first) const {
+  dead_page_hashes_.resize(std::max(dead_page_hashes_.size(), data_.pages.size()));
+  PageHash& known = dead_page_hashes_[first / page_slots];
+  if (known.stamp != page(first).stamp) {
+    Checksum sum;
+    for (std::size_t slot = first; slot < std::min<std::size_t>(first + page_slots, slots_.size()); ++slot) {
+      sum.integer(slots_[slot].generation);
+    }
+    known = {page(first).stamp, sum.finish()};
+  }
+  return known.hash;
+}
+
 void EntityTable::visit(Visitor& visitor) const {
   visitor.field("spawn count", data_.last_number);
   const bool names = visitor.wants_names();
   for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
+    if (!names && slot % page_slots == 0 && page(slot).alive == PageBits{}) {
+      visitor.integer(static_cast<std::int64_t>(hash_of_dead_page(slot)));
+      slot += page_slots - 1;
+      continue;
+    }
     const Slot& record = slots_[slot];
     const Links own = links(slot);
     if (!names) {
@@ -137,8 +156,7 @@ void EntityTable::visit(Visitor& visitor) const {
       if (!id_at(slot)) continue;
       visitor.integer(record.number);
       if (record.space != 0) visitor.string(spaces_.at(record.space).name);
-      if (own.parent != no_slot)
-        visitor.integer(static_cast<std::int64_t>(std::uint64_t{own.parent} << 32U | own.next));
+      if (own.parent != no_slot) visitor.integer(std::int64_t{own.parent} << 32U | own.next);
     } else if (id_at(slot)) {
       visitor.field(path(slot) + "id", id_at(slot).bits());
       visitor.field(path(slot) + "space", spaces_.at(record.space).name);

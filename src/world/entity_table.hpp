@@ -128,6 +128,10 @@ class EntityTable final : public StatePart {
     std::vector<Slot> slots;
     Data data;
   };
+  struct PageHash {
+    std::uint64_t stamp = 0;
+    std::uint64_t hash = 0;
+  };
 
   static void assign(std::vector<Slot>& slots, Data& data, const std::vector<Slot>& from_slots, const Data& from);
   SlotPage& touch(std::uint32_t slot) {
@@ -139,11 +143,14 @@ class EntityTable final : public StatePart {
   void cover(std::size_t slot_count);
   std::uint32_t prepare_new_slot();
   std::uint32_t find_free_slot();
+  /// Remembered, so that the checksum of a world that was once large is cheap again.
+  std::uint64_t hash_of_dead_page(std::uint32_t first) const;
 
   std::vector<Slot>& slots_;
   const Spaces& spaces_;
   Data data_;
   std::uint64_t last_stamp_ = 0;  // never rolled back
+  mutable std::vector<PageHash> dead_page_hashes_;
 };
 
 }  // namespace belay::detail

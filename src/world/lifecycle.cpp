@@ -180,7 +180,10 @@ void State::destroy_with_hooks(EntityId id) {
   FirstError error;
   for (bool again = true; again;) {
     again = false;
+    const std::size_t known = doomed_.size();
     for (const EntityId member : order) again = stop_all(member, error) || again;
+    // What the hooks have destroyed but left to be buried here may have gained components or children since.
+    order.insert(order.end(), doomed_.begin() + static_cast<std::ptrdiff_t>(known), doomed_.end());
     // What the hooks have put under a dying parent dies with it.
     for (std::size_t i = 0, end = again ? order.size() : 0; i < end; ++i) {
       if (!alive(order[i])) continue;
@@ -242,8 +245,10 @@ void World::recreate_components(Handle entity, Components components) {
   const EntityId id = resolve(entity, "recreate");
   const detail::Busy busy(state);
   state.strip(id);
-  for (const detail::NewComponent& component : components) state.attach(id, component);
-  state.start(id);
+  detail::FirstError error;
+  for (const detail::NewComponent& component : components) error.attempt([&] { state.attach(id, component); });
+  error.attempt([&] { state.start(id); });
+  error.rethrow();
 }
 
 void World::add_component(Handle entity, detail::NewComponent component) {

@@ -32,8 +32,8 @@ std::uint64_t candidates(const State& state, const Filter& filter, std::uint32_t
 std::uint32_t skip_empty_pages(const State& state, const Filter& filter, std::uint32_t slot) {
   for (; slot < state.slots.size(); slot = (slot / page_slots + 1) * page_slots) {
     bool empty = false;
-    for (const Pages* store : filter.stores) {
-      if (slot / page_slots >= store->pages.size()) return no_slot;
+    for (Pages* store : filter.stores) {
+      if (slot / page_slots >= store_of(store).used_pages()) return no_slot;
       empty = empty || store->pages[slot / page_slots]->count == 0;
     }
     if (!empty) return slot;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <mutex>
 
 #include "base/text.hpp"
@@ -64,6 +65,15 @@ std::string Described::unknown_member(std::string_view member) const {
   return concat(name, " has no field '", member, "'", suggest(member, known));
 }
 
+bool TypeOrder::operator()(const std::type_info* a, const std::type_info* b) const {
+  if (a == b) return false;
+  if (const int order = std::strcmp(a->name(), b->name()); order != 0) return order < 0;
+  // Under Clang, type_info takes types that are private to two source files for one if they have the same name.
+  const std::string_view name = a->name();
+  const bool is_private = *a != *b || name.find("_GLOBAL__N") != std::string_view::npos || name.starts_with("ZL");
+  return is_private && std::less<>()(a, b);
+}
+
 Described& Schema::add(const Type& type, std::string name) {
   check_name(name);
   if (const Described* earlier = find(type)) {
@@ -75,12 +85,12 @@ Described& Schema::add(const Type& type, std::string name) {
   Described& described = by_name_[name];
   described.name = std::move(name);
   described.type = &type;
-  by_type_[*type.info] = &described;
+  by_type_[type.info] = &described;
   return described;
 }
 
 const Described* Schema::find(const Type& type) const {
-  const auto found = by_type_.find(*type.info);
+  const auto found = by_type_.find(type.info);
   return found != by_type_.end() ? found->second : nullptr;
 }
 
@@ -106,12 +116,12 @@ std::string cpp_name(const Type& type) {
   return name ? name.get() : type.info->name();
 }
 
-// Keyed by type_index, because each shared library may have a type_number of its own for one type.
+// Keyed by the type, because each shared library may have a type_number of its own for one type.
 std::uint32_t number_of(const Type& type) {
   static std::mutex mutex;
-  static std::map<std::type_index, std::uint32_t> numbers;
+  static std::map<const std::type_info*, std::uint32_t, TypeOrder> numbers;
   const std::scoped_lock lock(mutex);
-  return numbers.try_emplace(*type.info, static_cast<std::uint32_t>(numbers.size() + 1)).first->second;
+  return numbers.try_emplace(type.info, static_cast<std::uint32_t>(numbers.size() + 1)).first->second;
 }
 
 }  // namespace belay::detail

@@ -7,7 +7,7 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <typeindex>
+#include <typeinfo>
 #include <vector>
 
 namespace belay::detail {
@@ -41,6 +41,11 @@ struct Described {
   std::string unknown_member(std::string_view member) const;
 };
 
+/// Orders types so that one type is equal to itself in every shared library, and to no other.
+struct TypeOrder {
+  bool operator()(const std::type_info* a, const std::type_info* b) const;
+};
+
 /// The described types of one world.
 class Schema {
  public:
@@ -57,7 +62,7 @@ class Schema {
 
  private:
   ByName by_name_;
-  std::map<std::type_index, const Described*> by_type_;
+  std::map<const std::type_info*, const Described*, TypeOrder> by_type_;
 };
 
 std::string cpp_name(const Type& type);

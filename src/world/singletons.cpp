@@ -40,15 +40,17 @@ void Singletons::restore(const std::any& copy) {
 
 void Singletons::visit(Visitor& visitor) const {
   std::vector<const Object*> shown = in_canonical_order();
+  const std::size_t changed = shown.size();
   if (visitor.wants_names()) {
     // A diff should say "0 here and 1 there", not "absent".
     for (const Object& value : values_) {
       if (std::ranges::find(shown, &value) == shown.end()) shown.push_back(&value);
     }
   }
-  for (const Object* object : shown) {
-    visitor.enter(schema_.name_of(object->type()));
-    visit_object(schema_, object->type(), object->get(), visitor);
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    visitor.enter(schema_.name_of(shown[i]->type()));
+    if (i >= changed) visitor.note(default_note);
+    visit_object(schema_, shown[i]->type(), shown[i]->get(), visitor);
     visitor.leave();
   }
 }

@@ -13,6 +13,9 @@ namespace belay::detail {
 /// changes no checksum.
 class Singletons final : public StatePart {
  public:
+  /// What a visitor that wants names is told first of a singleton that holds its default value.
+  static constexpr std::string_view default_note = "as by default";
+
   explicit Singletons(const Schema& schema) : schema_(schema) {}
 
   /// Made on first use.

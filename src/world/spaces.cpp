@@ -16,7 +16,7 @@ SpaceKey Spaces::add(std::string name) {
 SpaceKey Spaces::find(std::string_view name) const {
   SpaceKey found;
   all.each([&](SpaceKey key, const Space& space) {
-    if (space.name == name) found = key;
+    if (space.name == name && !name.empty()) found = key;
   });
   return found;
 }
@@ -28,7 +28,9 @@ SpaceKey Spaces::require(std::string_view name) const {
 
 std::vector<std::string> Spaces::names() const {
   std::vector<std::string> sorted;
-  all.each([&](SpaceKey, const Space& space) { sorted.push_back(space.name); });
+  all.each([&](SpaceKey, const Space& space) {
+    if (!space.name.empty()) sorted.push_back(space.name);
+  });
   std::ranges::sort(sorted);
   return sorted;
 }
@@ -92,7 +94,7 @@ void World::add_space(std::string name) { state_of(*this).spaces.add(std::move(n
 
 void World::remove_space(std::string_view name) { state_of(*this).remove_space(state_of(*this).spaces.require(name)); }
 
-bool World::has_space(std::string_view name) const { return !name.empty() && state_of(*this).spaces.find(name); }
+bool World::has_space(std::string_view name) const { return static_cast<bool>(state_of(*this).spaces.find(name)); }
 
 void World::pause(std::string_view space) { state_of(*this).set_paused(state_of(*this).spaces.require(space), true); }
 

@@ -9,7 +9,7 @@
 namespace belay::detail {
 
 struct Space {
-  std::string name;
+  std::string name;  // empty once it is removed, while its last entities are being destroyed
   bool paused = false;
   bool removing = false;
 };

@@ -30,11 +30,6 @@ Store::~Store() {
   }
 }
 
-std::size_t Store::used_pages() const {
-  while (used_pages_ > 0 && pages[used_pages_ - 1]->count == 0) --used_pages_;
-  return used_pages_;
-}
-
 Store::StorePage& Store::make_page(std::size_t index) {
   if (index >= pages.size()) pages.resize(index + 1, &no_page());
   if (pages[index] == &no_page()) pages[index] = owned_pages_.emplace_back(std::make_unique<StorePage>()).get();

@@ -28,7 +28,10 @@ class Store : public Pages {
   }
   bool has(std::uint32_t slot) const { return (present_word(slot) & bit_of(slot)) != 0; }
   /// How many pages, from the first, it takes to reach every value.
-  std::size_t used_pages() const;
+  std::size_t used_pages() const {
+    while (used_pages_ > 0 && pages[used_pages_ - 1]->count == 0) --used_pages_;
+    return used_pages_;
+  }
 
   /// Moves a value into a slot that has none. A failure changes nothing.
   void insert(std::uint32_t slot, void* value) {

@@ -192,6 +192,22 @@ void World::each_in(std::string_view space, F&& visit) {
   run_query<Ts...>(&space, visit, std::index_sequence_for<Ts...>());
 }
 
+// Making an empty store or a default singleton changes no state, so a const world may do it.
+template <class... Ts, class F>
+void World::each(F&& visit) const {
+  const_cast<World&>(*this).each<const Ts...>(visit);
+}
+
+template <class... Ts, class F>
+void World::each_in(std::string_view space, F&& visit) const {
+  const_cast<World&>(*this).each_in<const Ts...>(space, visit);
+}
+
+template <class T>
+const T& World::singleton() const {
+  return const_cast<World&>(*this).singleton<T>();
+}
+
 template <class F>
 Subscription World::system(std::string name, F run, Phase phase) {
   detail::require_const_callable<F, World&, double>();
