@@ -1,0 +1,1 @@
+belay_example(selection belay::core)

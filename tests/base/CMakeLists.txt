@@ -1,0 +1,1 @@
+belay_test(base SOURCES base_test.cpp LIBRARIES belay::core)

@@ -1,0 +1,1 @@
+belay_test(rollback SOURCES rollback_test.cpp LIBRARIES belay::core)
