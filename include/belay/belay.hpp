@@ -7,6 +7,8 @@
 #include <belay/history.hpp>
 #include <belay/math.hpp>
 #include <belay/replay.hpp>
+#include <belay/session.hpp>
+#include <belay/simulated_link.hpp>
 #include <belay/slot_map.hpp>
 #include <belay/sync_test.hpp>
 #include <belay/tree.hpp>

@@ -25,7 +25,9 @@ struct HistoryOptions {
   /// 0 for no checksums.
   int checksum_every = 0;
   /// Called for each tick in order, after its effects have been confirmed.
-  std::function<void(const ConfirmedTick&)> on_confirm;
+  std::function<void(const ConfirmedTick&)> on_confirm{};
+  /// Called after each run of a tick, also a repeated one, while the world is at that tick.
+  std::function<void(Tick)> on_step{};
 };
 
 /// Steps a world, and keeps what it takes to run the last ticks again with corrected inputs.
@@ -42,6 +44,9 @@ class History {
   /// Applies corrections, then runs the next tick. If the step throws, the tick stays open and the world is failed
   /// until a correction or rewind() brings it back.
   void advance(std::span<const Input> inputs);
+  /// Confirms the open ticks, then runs and confirms one whose inputs are certain. It takes no snapshot, so it costs
+  /// no more than a plain step. If the step throws, the tick is confirmed all the same.
+  void advance_confirmed(std::span<const Input> inputs);
   /// Changes one input of an open tick, and returns whether it differed. Nothing runs until advance(), confirm() or
   /// resimulate(). Throws std::out_of_range for a tick that is not open, or a seat that it lacks.
   bool correct(Tick tick, std::size_t seat, const Input& input);

@@ -15,6 +15,10 @@
 
 namespace belay {
 
+namespace detail {
+class ReplayStream;
+}
+
 /// Records a game as it runs. It writes about once in each second of game time, so a crash loses no more than that.
 class ReplayWriter {
  public:
@@ -33,8 +37,7 @@ class ReplayWriter {
   void finish(std::optional<std::uint64_t> checksum = {});
 
  private:
-  struct Stream;
-  std::unique_ptr<Stream> stream_;
+  std::unique_ptr<detail::ReplayStream> stream_;
 };
 
 /// A recorded game. It never changes, and copies are cheap.

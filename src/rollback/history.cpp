@@ -33,7 +33,9 @@ struct History::Frames {
   Tick first_corrected = none;
   Tick failed = none;  // the tick whose step threw; those after it have not run since
   bool catching_up = false;
-  EffectList fresh;
+  EffectList fresh{};
+  // The snapshots of confirmed ticks. Reusing the latest first keeps only as many in the cache as are ever open.
+  std::vector<Snapshot> spare{};
 
   detail::State& state() const { return detail::state_of(world); }
   Frame& at(Tick tick) { return ring[static_cast<std::size_t>(tick) % ring.size()]; }
@@ -74,11 +76,41 @@ struct History::Frames {
     reconcile(frame);
     error.rethrow();
     if (options.checksum_every > 0 && tick % options.checksum_every == 0) frame.checksum = world.checksum();
+    if (options.on_step) options.on_step(tick);
+  }
+
+  void advance(std::span<const Input> inputs, bool certain) {
+    state().require_sound("advance");
+    if (world.tick() != last) {
+      throw std::logic_error(
+          "cannot advance: the world was stepped, restored or loaded without its history; call reset()");
+    }
+    const Tick tick = last + 1;
+    confirm(certain ? last : tick - static_cast<Tick>(ring.size()));
+    Frame& frame = at(tick);
+    if (!certain) keep_state(frame);
+    // By element, because `inputs` may be a view of this very frame.
+    frame.inputs.resize(inputs.size());
+    for (std::size_t seat = 0; seat < inputs.size(); ++seat) frame.inputs[seat] = inputs[seat];
+    last = tick;
+    detail::FirstError error;
+    error.attempt([&] { run(tick); });
+    if (certain) confirm(tick);
+    error.rethrow();
+  }
+
+  void keep_state(Frame& frame) {
+    if (frame.before.empty() && !spare.empty()) {
+      frame.before = std::move(spare.back());
+      spare.pop_back();
+    }
+    world.snapshot(frame.before);
   }
 
   void confirm(Tick tick) {
     while (confirmed < tick) {
       Frame& frame = at(++confirmed);
+      if (!frame.before.empty()) spare.push_back(std::exchange(frame.before, {}));
       for (RaisedEffect& raised : frame.effects) state().effects.announce(raised, Status::confirm);
       frame.effects.clear();
       if (options.on_confirm) options.on_confirm({confirmed, frame.inputs, frame.checksum});
@@ -101,26 +133,15 @@ History::History(World& world, HistoryOptions options) {
 History::~History() = default;
 
 void History::advance(std::span<const Input> inputs) {
-  Frames& frames = *frames_;
   detail::check_inputs(inputs);
   resimulate();
-  frames.state().require_sound("advance");
-  if (frames.world.tick() != frames.last) {
-    throw std::logic_error(
-        "cannot advance: the world was stepped, restored or loaded without its history; call reset()");
-  }
-  const Tick tick = frames.last + 1;
-  frames.confirm(tick - static_cast<Tick>(frames.ring.size()));
-  Frames::Frame& frame = frames.at(tick);
-  if (frames.options.depth > 0) frames.world.snapshot(frame.before);
-  // By element, because `inputs` may be a view of this very frame.
-  frame.inputs.resize(inputs.size());
-  for (std::size_t seat = 0; seat < inputs.size(); ++seat) frame.inputs[seat] = inputs[seat];
-  frames.last = tick;
-  detail::FirstError error;
-  error.attempt([&] { frames.run(tick); });
-  if (frames.options.depth == 0) frames.confirm(tick);
-  error.rethrow();
+  frames_->advance(inputs, frames_->options.depth == 0);
+}
+
+void History::advance_confirmed(std::span<const Input> inputs) {
+  detail::check_inputs(inputs);
+  resimulate();
+  frames_->advance(inputs, true);
 }
 
 bool History::correct(Tick tick, std::size_t seat, const Input& input) {

@@ -14,7 +14,7 @@ void put_input(std::string& out, const Input& input) {
   out += input.bytes;
 }
 
-void read_input(Reader& in, Input& input) {
+void read_input(WireReader& in, Input& input) {
   const unsigned head = in.byte();
   const std::size_t size = head & ~absent_bit;
   if (size > Input::max_bytes) throw Malformed("an input is too long");
@@ -35,7 +35,7 @@ void put_row(std::string& out, InputRow& row, std::span<const Input> next) {
   out[mask_at] = static_cast<char>(mask);
 }
 
-void read_row(Reader& in, InputRow& row) {
+void read_row(WireReader& in, InputRow& row) {
   unsigned mask = in.byte();
   if (mask >> row.size() != 0) throw Malformed("an input is for a seat that the game lacks");
   for (std::size_t seat = 0; mask != 0; ++seat, mask >>= 1U) {
@@ -56,7 +56,7 @@ InputLog::Cursor::Cursor(const InputLog& log, std::size_t index)
 
 std::span<const Input> InputLog::Cursor::next() {
   if (index_ % stride == 0) std::ranges::fill(row_, Input());
-  Reader in(std::string_view(log_->bytes_).substr(offset_));
+  WireReader in(std::string_view(log_->bytes_).substr(offset_));
   read_row(in, row_);
   offset_ = log_->bytes_.size() - in.rest().size();
   ++index_;

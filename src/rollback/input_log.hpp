@@ -14,11 +14,11 @@ using InputRow = std::vector<Input>;
 
 /// One byte for the length, with 128 added for a seat that is not connected, then the bytes.
 void put_input(std::string& out, const Input& input);
-void read_input(Reader& in, Input& input);
+void read_input(WireReader& in, Input& input);
 
 /// One byte with a bit for each seat that differs from `row`, then those inputs. `row` becomes `next`.
 void put_row(std::string& out, InputRow& row, std::span<const Input> next);
-void read_row(Reader& in, InputRow& row);
+void read_row(WireReader& in, InputRow& row);
 
 /// The inputs of consecutive ticks, at about a byte for a tick in which nothing changes.
 class InputLog {
@@ -43,6 +43,7 @@ class InputLog {
 
   void append(std::span<const Input> inputs);
   std::size_t size() const { return size_; }
+  std::size_t bytes() const { return bytes_.size(); }
   /// The last row, or inputs at rest if there is none.
   const InputRow& back() const { return last_; }
 

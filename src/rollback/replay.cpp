@@ -12,7 +12,7 @@ namespace {
 namespace format = detail::replay_format;
 using detail::concat;
 using detail::Malformed;
-using detail::Reader;
+using detail::WireReader;
 
 /// Decompresses only as much as is asked for, so that a bad file is refused before it has cost much.
 class Unpacker {
@@ -43,10 +43,10 @@ class Unpacker {
   std::optional<std::string_view> chunk() {
     const auto head = take(format::length_bytes);
     if (!head) return {};
-    const std::size_t size = Reader(*head).word(format::length_bytes);
+    const std::size_t size = WireReader(*head).word(format::length_bytes);
     const auto sealed = take(size + format::seal_bytes);
     if (!sealed) return {};
-    Reader in(*sealed);
+    WireReader in(*sealed);
     const std::string_view chunk = in.bytes(size);
     if (in.word(format::seal_bytes) != format::seal(chunk)) throw Malformed("a chunk does not match its hash");
     return chunk;
@@ -67,7 +67,7 @@ void check_head(std::string_view bytes, const std::string& name) {
   if (bytes.size() < head_bytes || !bytes.starts_with(format::magic)) {
     throw Error(concat(name, ": this is not a replay", bytes.empty() ? ": the file is empty" : ""));
   }
-  const std::uint64_t version = Reader(bytes.substr(format::magic.size())).word(format::length_bytes);
+  const std::uint64_t version = WireReader(bytes.substr(format::magic.size())).word(format::length_bytes);
   if (version != format::version) {
     throw Error(concat(name, ": the replay has format version ", version, ", and this Belay reads only version ",
                        format::version));
@@ -81,7 +81,7 @@ void Replay::Data::add_checksum(Tick tick, std::uint64_t checksum) {
   if (tick > checksums.back().first) checksums.emplace_back(tick, checksum);
 }
 
-void Replay::Data::add_ticks(Reader& in) {
+void Replay::Data::add_ticks(WireReader& in) {
   const Tick before = last_tick();
   const Tick count = in.number(detail::max_tick);
   if (count == 0) throw Malformed("a chunk has no ticks");
@@ -98,7 +98,7 @@ void Replay::Data::add_ticks(Reader& in) {
 }
 
 void Replay::Data::add_chunk(std::string_view chunk) {
-  Reader in(chunk);
+  WireReader in(chunk);
   const std::uint8_t kind = in.byte();
   const bool begun = !checksums.empty();
   if (!begun && kind == format::beginning) {

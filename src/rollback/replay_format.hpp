@@ -34,7 +34,7 @@ struct Replay::Data {
   bool whole = false;
 
   Tick last_tick() const { return beginning.tick + static_cast<Tick>(log.size()); }
-  void add_ticks(detail::Reader& in);
+  void add_ticks(detail::WireReader& in);
   void add_checksum(Tick tick, std::uint64_t checksum);
   void add_chunk(std::string_view chunk);
 };

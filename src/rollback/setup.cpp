@@ -33,7 +33,7 @@ void put_beginning(std::string& out, const Beginning& beginning) {
   put_word(out, beginning.checksum);
 }
 
-Beginning read_beginning(Reader& in) {
+Beginning read_beginning(WireReader& in) {
   Beginning beginning;
   beginning.setup.seed = in.word();
   beginning.setup.dt = std::bit_cast<double>(in.word());
@@ -54,7 +54,7 @@ void put_content(std::string& out, const Content& content) {
   }
 }
 
-Content read_content(Reader& in) {
+Content read_content(WireReader& in) {
   Content content;
   for (std::size_t count = in.number(max_parts); count > 0; --count) {
     std::string name(in.string());

@@ -20,10 +20,10 @@ struct Beginning {
 /// Throws std::invalid_argument for a bad dt or too many seats.
 Beginning beginning_of(const World& world, const Setup& setup);
 void put_beginning(std::string& out, const Beginning& beginning);
-Beginning read_beginning(Reader& in);
+Beginning read_beginning(WireReader& in);
 
 void put_content(std::string& out, const Content& content);
-Content read_content(Reader& in);
+Content read_content(WireReader& in);
 
 /// Text from a file or a peer, made fit for a message: no control characters, and not too long.
 std::string printable(std::string_view text);

@@ -37,9 +37,9 @@ inline void put_string(std::string& out, std::string_view text) {
 }
 
 /// Throws Malformed rather than read past the end or give a number out of range.
-class Reader {
+class WireReader {
  public:
-  explicit Reader(std::string_view bytes) : rest_(bytes) {}
+  explicit WireReader(std::string_view bytes) : rest_(bytes) {}
 
   std::string_view bytes(std::size_t count) {
     if (count > rest_.size()) throw Malformed("a value runs past the end");

@@ -63,12 +63,13 @@ inline std::vector<Input> tag_inputs(const Setup& setup, Tick tick) {
 }
 
 struct TagGame {
-  explicit TagGame(const Setup& setup) : world(setup.seed) {
+  explicit TagGame(const Setup& setup) : world(setup.seed), seed(setup.seed) {
     describe_tag(world);
     world.system("move", move_runners);
     for (std::size_t seat = 0; seat < setup.players; ++seat) world.spawn(Runner{static_cast<int>(seat)});
     world.on_effect([this](const Effect& effect) {
       if (effect.status == Effect::Status::play) played.push_back(effect.tick);
+      if (effect.status == Effect::Status::cancel) ++cancelled;
       if (effect.status == Effect::Status::confirm) confirmed.emplace_back(effect.tick, effect.payload.as_integer());
     });
   }
@@ -78,7 +79,13 @@ struct TagGame {
     world.step(1.0 / 60);
   }
 
+  Input input(Tick tick, std::size_t seat) const { return script ? script(tick, seat) : tag_input(seed, seat, tick); }
+
   World world;
+  std::uint64_t seed;
+  /// In place of tag_input.
+  std::function<Input(Tick, std::size_t)> script;
+  std::size_t cancelled = 0;
   std::vector<Tick> played;
   std::vector<std::pair<Tick, std::int64_t>> confirmed;
 };

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <belay/history.hpp>
+#include <belay/setup.hpp>
+#include <belay/sync_test.hpp>
+#include <belay/transport.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace belay {
+
+namespace detail::net {
+class Peer;
+}
+
+/// A session was refused or lost.
+class ConnectionError : public Error {
+ public:
+  using Error::Error;
+};
+
+struct SessionOptions {
+  /// The ticks between reading an input and running it, from 0 to 30. Guests take the host's value.
+  int input_delay = 2;
+  /// The ticks that may run on guessed inputs before the game stalls, from 0 to 60. Guests take the host's value.
+  int max_rollback = 12;
+  /// The ticks between comparisons of checksums, from 10 to 600. Guests take the host's value.
+  int checksum_every = 60;
+  /// The seconds of silence after which a peer counts as gone.
+  double timeout = 5;
+  /// This peer leaves once the tick is confirmed. The host's ends the game for all.
+  std::optional<Tick> last_tick{};
+  /// As for a History. It may call Session::leave.
+  std::function<void(const ConfirmedTick&)> on_confirm{};
+};
+
+struct JoinOptions {
+  Address host = 0;
+  /// The host refuses any but its own.
+  Content content{};
+  bool spectate = false;
+  /// Of the free seats, a guest gets the one last held under the same identity. It is a hint, and proves nothing.
+  std::string identity{};
+  /// Called once, from Session::update. Returns a world as the host's setup begins it, which outlives the session.
+  std::function<World&(const Setup& setup)> begin{};
+};
+
+struct SessionStats {
+  /// The seconds of a round trip to the host; on the host, to the furthest player.
+  double ping = 0;
+  /// The share of recent packets that did not arrive here, from 0 to 1; on the host, from the worst player.
+  double loss = 0;
+  /// The ticks of the latest rollback, and of the deepest.
+  int rollback_depth = 0;
+  int max_rollback_depth = 0;
+  /// The ticks that have been run again, in all.
+  std::int64_t resimulated = 0;
+  /// How many times a tick was due and could not run for want of inputs.
+  std::int64_t stalls = 0;
+};
+
+/// One peer of an online game. It steps the world, and rolls it back when a guess at another seat's input was wrong.
+/// It has no loop, clock or socket: call update() at least once a frame, until the status is `ended`.
+class Session {
+ public:
+  enum class Status : std::uint8_t {
+    connecting,   ///< There is no world yet.
+    waiting,      ///< For the seats to fill.
+    catching_up,  ///< Running the input log as fast as it can. Update again without waiting.
+    playing,
+    stalled,  ///< Playing, but the last tick that was due could not run.
+    ending,   ///< The game is over here, and the others are being told.
+    ended,    ///< The world is at its last confirmed tick.
+  };
+  /// Asked once for each tick, in order, for this peer's seat.
+  using InputSource = std::function<Input(Tick tick, std::size_t seat)>;
+
+  /// Takes seat 0 of a game of 2 to 8 players. `world` is as `setup` begins it, and must outlive the session.
+  /// Both throw std::invalid_argument for an option out of range or a missing function.
+  static Session host(Transport transport, World& world, const Setup& setup, SessionOptions options = {});
+  static Session join(Transport transport, JoinOptions join, SessionOptions options = {});
+  Session(Session&& other) noexcept;
+  Session& operator=(Session&& other) noexcept;
+  /// Says nothing to the others, who notice after their time-out. See leave().
+  ~Session();
+
+  /// Receives, corrects, runs the ticks that are due and sends. `now` is in seconds, from any steady clock.
+  ///
+  /// A session that ends badly throws once, from the call that ends it: ConnectionError, Desync, or what the transport,
+  /// a callback or a confirmed tick threw. A tick that throws on guessed inputs is run again when they are known.
+  void update(double now, const Input& input);
+  void update(double now, const InputSource& input);
+  /// Ends the game here, at the confirmed tick. Go on updating, so that the others hear of it.
+  void leave();
+
+  Status status() const;
+  /// None for a spectator, or while connecting.
+  std::optional<std::size_t> seat() const;
+  /// How many seats have a player who is ready or playing.
+  std::size_t players_present() const;
+  Tick confirmed() const;
+  /// The last tick for which the host has every input, and so the goal while catching up.
+  Tick latest() const;
+  /// How far the clock is towards the next tick, from 0 to 1, for drawing between ticks.
+  double fraction() const;
+  SessionStats stats() const;
+  /// Writes the confirmed ticks, also after the end. Throws Error, or std::logic_error if there was never a world.
+  void write_replay(const std::string& path) const;
+
+ private:
+  explicit Session(std::unique_ptr<detail::net::Peer> peer);
+
+  std::unique_ptr<detail::net::Peer> peer_;
+};
+
+}  // namespace belay

@@ -1,0 +1,312 @@
+#include <algorithm>
+
+#include "net/desync.hpp"
+#include "net/peer.hpp"
+#include "net/roster.hpp"
+
+namespace belay::detail::net {
+namespace {
+
+using Status = Session::Status;
+using Role = Member::Role;
+
+/// A guest that lacks more ticks than this gets them as a backlog.
+constexpr Tick max_run = Ledger::reach / 2;
+/// The game does not start while a player has been quiet for this many seconds.
+constexpr double start_silence = 1;
+/// The ticks, beyond a round trip, that a player who returns has to get level before an input is due.
+constexpr Tick rejoin_margin = 10;
+constexpr Tick max_rejoin_wait = 60;
+/// Guests keep level by themselves, so the host slows only for one that is this many ticks behind.
+constexpr double tolerated_lead = 2;
+/// Listing the state holds the game up, so spectators that desync get at most one list in this many seconds.
+constexpr double evidence_gap = 10;
+constexpr double max_inquiry = 60;
+
+Welcome welcome_for(const World& world, const Setup& setup, const SessionOptions& options) {
+  Welcome welcome{{options.input_delay, options.max_rollback, options.checksum_every}, beginning_of(world, setup)};
+  if (!is_playable(setup)) throw std::invalid_argument("a session needs 2 to 8 players and 1 to 1,000 ticks a second");
+  if (!welcome.rules.valid()) {
+    throw std::invalid_argument(
+        "a session needs an input_delay from 0 to 30, a max_rollback from 0 to 60 and checksum_every from 10 to 600");
+  }
+  return welcome;
+}
+
+class Host final : public Peer {
+ public:
+  Host(Transport transport, World& world, const Setup& setup, SessionOptions options)
+      : Peer(std::move(transport), std::move(options)),
+        dt_(setup.dt),
+        content_(setup.content.hash()),
+        other_content_(pack(OtherContent{setup.content})),
+        roster_(transport_, std::min(setup.players, Inputs::max_seats), options_.timeout) {
+    simulation_ = std::make_unique<Simulation>(world, welcome_for(world, setup, options_), options_);
+    welcome_ = pack(simulation_->welcome);
+  }
+
+  std::optional<std::size_t> seat() const override { return 0; }
+  std::size_t players_present() const override {
+    return 1 + std::ranges::count_if(roster_.members, [&](const Member& member) {
+             return started_ ? member.seated_from.has_value() : member.seat && member.ready;
+           });
+  }
+  Tick latest() const override { return ledger().complete(); }
+  void measure(SessionStats& stats) const override {
+    for (const Member& member : roster_.members) {
+      if (!member.seat) continue;
+      stats.ping = std::max(stats.ping, member.connection.ping());
+      stats.loss = std::max(stats.loss, member.connection.loss());
+    }
+  }
+
+ private:
+  /// A player's desync, while its cause is being found.
+  struct Inquiry {
+    Verdict verdict;
+    double began = 0;
+  };
+
+  Ledger& ledger() const { return simulation_->ledger; }
+  std::size_t seats() const { return ledger().have().size(); }
+
+  Status game_status() const override {
+    if (!started_) return Status::waiting;
+    return simulation_->stalled() ? Status::stalled : Status::playing;
+  }
+
+  // Hearing
+
+  void hear(Address from, Packet& packet) override {
+    Member* member = roster_.receive(now_, from, packet);
+    if (member == nullptr) return;
+    const Connection::Arrival arrival = member->connection.hear(now_, packet);
+    auto* state = std::get_if<GuestState>(&packet.body);
+    if (state == nullptr || arrival == Connection::Arrival::repeated) return;
+    if (state->leaving) member->closing = Closed::farewell;
+    if (!member->admitted()) return;
+    for (Run& run : state->runs) {
+      if (!member->seated_from || run.seat != member->seat) continue;
+      for (auto& [held, input] : run.inputs) input.connected = true;
+      ledger().add(run);
+    }
+    if (state->have.size() == seats()) {
+      member->have.resize(seats(), simulation_->welcome.beginning.tick);
+      for (std::size_t seat = 0; seat < seats(); ++seat) {
+        member->have[seat] = std::clamp(state->have[seat], member->have[seat], ledger().have(seat));
+      }
+    }
+    if (arrival != Connection::Arrival::newest) return;
+    member->ready = state->ready;
+    if (!state->playing) return;
+    member->clock.read(now_in_ticks(), state->pace.clock + member->connection.ping() / 2 / dt_, !state->pace.stalled);
+  }
+
+  void read_messages(Member& member) try {
+    while (const std::optional<std::string> bytes = member.connection.incoming.next()) {
+      Message message = unpack(*bytes, max_guest_message);
+      if (auto* mismatch = std::get_if<Mismatch>(&message); mismatch != nullptr && member.admitted()) {
+        take(member, *mismatch);
+      } else if (const auto* verdict = std::get_if<Verdict>(&message)) {
+        if (inquiry_ && member.seat == inquiry_->verdict.seat) close_inquiry(*verdict);
+      } else {
+        throw Malformed("a message is out of place");
+      }
+    }
+  } catch (const Malformed&) {
+    member.closing = Closed::garbled;
+  }
+
+  // Desyncs
+
+  void take(Member& member, Mismatch& mismatch) {
+    if (std::exchange(member.desynced, true)) throw Malformed("a mismatch is reported twice");
+    if (halted_) return;
+    const bool affordable = member.seated_from || now_ >= next_evidence_;
+    if (member.seated_from) {
+      const auto* own = simulation_->checkpoints.find(mismatch.tick);
+      inquiry_ = {bare_verdict(mismatch, own != nullptr ? own->checksum : std::nullopt), now_};
+      inquiry_->verdict.seat = *member.seat;
+      halted_ = true;
+      stop();
+    } else if (affordable) {
+      mismatch.trail.clear();
+      next_evidence_ = now_ + evidence_gap;
+    }
+    member.connection.outgoing.push(affordable && !simulation_->world.failed() ? pack_evidence(*simulation_, mismatch)
+                                                                               : pack(Evidence{mismatch.tick, {}}));
+  }
+
+  void close_inquiry(const Verdict& found) {
+    Verdict verdict = std::exchange(inquiry_, std::nullopt)->verdict;
+    if (!found.differences.empty()) verdict = {found.tick, verdict.seat, found.differences};
+    const SharedMessage message = pack(verdict);
+    for (Member& member : roster_.members) {
+      if (member.admitted() && member.seat != verdict.seat) member.connection.outgoing.push(message);
+    }
+    outcome_ = desync_error(verdict, Witness::host);
+    stopped_at_ = now_;
+  }
+
+  // Playing
+
+  void play(double elapsed, const Session::InputSource& input) override {
+    for (Member& member : roster_.members) {
+      read_messages(member);
+      if (member.role == Role::applicant) consider(member);
+    }
+    if (stopped_) return;
+    if (!started_) return start_when_ready();
+    for (Member& member : roster_.members) {
+      if (member.seat && !member.seated_from && member.ready && !member.closing) seat_again(member);
+    }
+    fill_empty_seats();
+    ticked_ = simulation_->run(steer(elapsed / dt_, excess_lead(elapsed / dt_)), input, [this] {
+      simulation_->accept_own(max_tick);
+      fill_empty_seats();
+    });
+    if (ledger().full()) simulation_->end_at(ledger().complete());
+    if (simulation_->finished()) return stop();
+    drop_laggards();
+  }
+
+  void consider(Member& applicant) {
+    if (applicant.hello.content != content_) {
+      applicant.role = Role::turned_away;
+      applicant.connection.outgoing.push(other_content_);
+    } else if (roster_.consider(now_, applicant)) {
+      applicant.connection.outgoing.push(welcome_);
+    }
+  }
+
+  void start_when_ready() {
+    for (std::size_t seat = 1; seat < seats(); ++seat) {
+      const Member* member = roster_.holder(seat);
+      if (member == nullptr || !member->ready || member->closing) return;
+      if (now_ - member->connection.heard() > start_silence) return;
+    }
+    const Tick first = ledger().complete() + 1;
+    for (std::size_t seat = 1; seat < seats(); ++seat) roster_.holder(seat)->seated_from = first;
+    simulation_->take_seat(0, first);
+    started_ = true;
+    progress_ = {ledger().complete(), now_};
+  }
+
+  void fill(std::size_t seat, Tick until) {
+    for (Tick tick = ledger().have(seat) + 1; tick <= until; ++tick) ledger().add(seat, tick, {{}, false});
+  }
+
+  // Leaving is an input like any other, which only the host writes. So all agree on its tick.
+  void fill_empty_seats() {
+    for (std::size_t seat = 1; seat < seats(); ++seat) {
+      const Member* member = roster_.holder(seat);
+      if (member == nullptr || !member->seated_from) fill(seat, ledger().have(0));
+    }
+  }
+
+  void seat_again(Member& member) {
+    const auto round_trip = static_cast<Tick>(member.connection.ping() / dt_);
+    fill(*member.seat, ledger().have(0) + std::min(round_trip + rejoin_margin, max_rejoin_wait));
+    member.seated_from = ledger().have(*member.seat) + 1;
+  }
+
+  double excess_lead(double ticks) const {
+    const double own = simulation_->pace().clock + ticks;
+    double lead = 0;
+    for (const Member& member : roster_.members) {
+      if (member.seated_from) lead = std::max(lead, own - member.clock.at(now_in_ticks()).value_or(own));
+    }
+    return std::max(0.0, lead - tolerated_lead);
+  }
+
+  // A player may go on talking and yet send no inputs, as when nothing reaches it.
+  void drop_laggards() {
+    const Tick complete = ledger().complete();
+    if (complete != progress_.first || complete >= ledger().have(0)) progress_ = {complete, now_};
+    if (now_ - progress_.second <= 1.5 * options_.timeout) return;
+    for (Member& member : roster_.members) {
+      if (member.seated_from && ledger().have(*member.seat) == complete) member.closing = Closed::holding_up;
+    }
+  }
+
+  // Talking
+
+  bool talk() override {
+    if (stopped_) {
+      roster_.close_doors();
+      stopped_at_ = stopped_at_.value_or(now_);
+    }
+    if (inquiry_ && (roster_.holder(inquiry_->verdict.seat) == nullptr || now_ - inquiry_->began > max_inquiry)) {
+      close_inquiry({});
+    }
+    if (stopped_ && !inquiry_ && now_ - *stopped_at_ > 2 * options_.timeout) {
+      for (Member& member : roster_.members) member.closing = Closed::over;
+    }
+    roster_.sweep(now_);
+    for (Member& member : roster_.members) {
+      queue_backlog(member);
+      if (member.connection.state_is_due(now_, ticked_)) send_state(member);
+      if (member.connection.answered()) member.connection.send_segments(now_);
+    }
+    return !stopped_ || inquiry_ || !roster_.members.empty();
+  }
+
+  void queue_backlog(Member& member) {
+    if (member.have.empty() || member.connection.outgoing.waiting() > 1) return;
+    Tick after = std::max(std::ranges::min(member.have), member.backlog_until);
+    if (ledger().complete() - after <= max_run) return;
+    member.connection.outgoing.push(pack(read_backlog(ledger(), after)));
+    member.backlog_until = after;
+  }
+
+  void send_state(Member& member) {
+    const Checkpoints::Checkpoint& checkpoint = simulation_->checkpoints.latest();
+    HostState state;
+    state.started = started_;
+    state.halted = halted_;
+    state.left = leaving_ && stopped_;
+    state.pace = simulation_->pace();
+    state.present = players_present();
+    state.complete = ledger().complete();
+    state.confirmed = simulation_->confirmed();
+    if (!halted_) state.last = simulation_->last();
+    state.checked = checkpoint.tick();
+    state.checksum = *checkpoint.checksum;
+    state.seat = member.seat;
+    state.seated_from = member.seated_from;
+    state.accepted = member.seated_from ? ledger().have(*member.seat) : state.complete;
+    if (member.seat) state.lateness = simulation_->lateness(*member.seat);
+
+    RunPacker packer;
+    for (std::size_t seat = 0; seat < member.have.size(); ++seat) {
+      const Tick first = member.have[seat] + 1;
+      if (first <= member.backlog_until || first <= state.complete - Ledger::reach) continue;
+      const bool own = member.seated_from && seat == member.seat;
+      packer.add(seat, first, own ? *member.seated_from - 1 : ledger().have(seat),
+                 [&](Tick tick) -> const Input& { return ledger().at(seat, tick); });
+    }
+    member.connection.send_state(now_, std::move(state), std::move(packer));
+  }
+
+  double dt_;
+  std::uint64_t content_;
+  SharedMessage other_content_;
+  SharedMessage welcome_;
+  Roster roster_;
+
+  bool started_ = false;
+  std::pair<Tick, double> progress_;  // the complete tick, and when the host began to wait for the next
+  std::optional<double> stopped_at_;
+
+  bool halted_ = false;
+  std::optional<Inquiry> inquiry_;
+  double next_evidence_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Peer> make_host(Transport transport, World& world, const Setup& setup, SessionOptions options) {
+  return std::make_unique<Host>(std::move(transport), world, setup, std::move(options));
+}
+
+}  // namespace belay::detail::net

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "net/packets.hpp"
+#include "rollback/input_log.hpp"
+
+namespace belay::detail::net {
+
+/// The inputs that the host has accepted, which never change. Each seat's run from the beginning without a gap.
+class Ledger {
+ public:
+  /// How far before and after complete() single inputs are at hand.
+  static constexpr Tick reach = 256;
+
+  /// `beginning` is the tick before the first input.
+  Ledger(std::size_t seats, Tick beginning);
+
+  /// Ignores any but the seat's next tick, and one beyond reach.
+  void add(std::size_t seat, Tick tick, const Input& input);
+  /// Ignores a seat that the game lacks.
+  void add(const Run& run);
+
+  /// The last tick for which the seat has an input, and for which all have.
+  Tick have(std::size_t seat) const { return have_[seat]; }
+  const std::vector<Tick>& have() const { return have_; }
+  Tick complete() const { return beginning_ + static_cast<Tick>(log_.size()); }
+  /// The seat's input for a tick within reach, or its latest if it has none yet for that tick.
+  const Input& at(std::size_t seat, Tick tick) const { return recent_[slot(std::min(tick, have_[seat]))][seat]; }
+  /// Reads the complete ticks that follow `tick`.
+  InputLog::Cursor after(Tick tick) const { return {log_, static_cast<std::size_t>(tick - beginning_)}; }
+  /// Whether the log has grown to the limits of a replay, which end a session.
+  bool full() const;
+
+ private:
+  static std::size_t slot(Tick tick) { return static_cast<std::size_t>(tick) % (2 * reach); }
+
+  Tick beginning_;
+  std::vector<Tick> have_;
+  std::vector<InputRow> recent_;
+  InputLog log_;
+};
+
+}  // namespace belay::detail::net

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <belay/diff.hpp>
+
+#include <variant>
+
+#include "net/ledger.hpp"
+#include "net/stream.hpp"
+
+// What a session sends reliably.
+namespace belay::detail::net {
+
+/// The options that all peers take from the host.
+struct Rules {
+  int input_delay = 0;
+  int max_rollback = 0;
+  int checksum_every = 0;
+
+  bool valid() const {
+    return input_delay >= 0 && input_delay <= 30 && max_rollback >= 0 && max_rollback <= 60 && checksum_every >= 10 &&
+           checksum_every <= 600;
+  }
+};
+
+/// Whether a session can run this setup.
+bool is_playable(const Setup& setup);
+
+struct Welcome {
+  Rules rules;
+  Beginning beginning;
+};
+
+/// In place of a welcome, so that the guest can say what differs.
+struct OtherContent {
+  Content content;
+};
+
+/// Complete ticks, for a guest that is too far behind for runs.
+struct Backlog {
+  Tick after = 0;
+  std::string rows;
+};
+
+/// A guest's checksum differs from the host's.
+struct Mismatch {
+  Tick tick = 0;
+  std::uint64_t checksum = 0;
+  /// Its checksums of the ticks since the two last agreed, up to `tick`. Empty if it cannot reproduce them.
+  std::vector<std::uint64_t> trail;
+};
+
+/// The host's state at the first tick that it can show to differ. Empty if it no longer has it.
+struct Evidence {
+  Tick tick = 0;
+  std::vector<StateValue> values;
+};
+
+/// The guest's values are on the left and the host's on the right. The host passes it on to the other guests.
+struct Verdict {
+  Tick tick = 0;
+  std::size_t seat = 0;
+  std::vector<Difference> differences;
+};
+
+using Message = std::variant<Welcome, OtherContent, Backlog, Mismatch, Evidence, Verdict>;
+
+inline constexpr std::size_t max_guest_message = std::size_t{64} << 10U;
+inline constexpr std::size_t max_host_message = std::size_t{256} << 20U;
+inline constexpr std::size_t max_differences = 5;
+inline constexpr Tick max_trail = 600;
+
+/// Throws Error past the limits on size.
+SharedMessage pack(const Message& message);
+/// Throws Malformed, also for a message that unpacks to more than `max_bytes`.
+Message unpack(std::string_view bytes, std::size_t max_bytes);
+
+/// Some of the complete ticks that follow `after`, which is moved past them.
+Backlog read_backlog(const Ledger& ledger, Tick& after);
+/// Throws Malformed.
+void add_backlog(Ledger& ledger, const Backlog& backlog);
+
+}  // namespace belay::detail::net

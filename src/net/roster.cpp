@@ -1,0 +1,109 @@
+#include "net/roster.hpp"
+
+#include <algorithm>
+
+#include "net/messages.hpp"
+
+namespace belay::detail::net {
+namespace {
+
+constexpr std::size_t max_spectators = 32;
+constexpr std::size_t max_applicants = 16;
+constexpr std::size_t max_departures = 256;
+/// A player heard this long after an applicant came is not that applicant's crashed process.
+constexpr double proof_of_life = 1;
+
+}  // namespace
+
+Roster::Roster(const Transport& transport, std::size_t seats, double timeout)
+    : transport_(transport), timeout_(timeout), identities_(seats) {}
+
+void Roster::answer(const Departure& departure) const {
+  transport_.send(departure.address, encode({departure.connection, Closed{departure.reason}}));
+}
+
+Member* Roster::receive(double now, Address from, const Packet& packet) {
+  if (std::holds_alternative<Closed>(packet.body) || std::holds_alternative<HostState>(packet.body)) return nullptr;
+  const auto* hello = std::get_if<Hello>(&packet.body);
+  for (Member& member : members) {
+    if (member.connection.address() != from || member.connection.id() != packet.connection) continue;
+    return hello == nullptr && !member.closing ? &member : nullptr;
+  }
+  const auto departed = std::ranges::find_if(departures_, [&](const Departure& departure) {
+    return departure.address == from && departure.connection == packet.connection;
+  });
+  if (departed != departures_.end()) {
+    answer(*departed);
+  } else if (hello != nullptr) {
+    greet(now, from, packet.connection, *hello);
+  }
+  return nullptr;
+}
+
+void Roster::greet(double now, Address from, std::uint32_t connection, const Hello& hello) {
+  if (hello.version != protocol_version) return answer({from, connection, Closed::other_version});
+  if (!open_) return answer({from, connection, Closed::over});
+  const auto outside = [](const Member& member) { return !member.admitted(); };
+  const auto beside = [&](const Member& member) { return outside(member) && member.connection.address() == from; };
+  // Hellos are repeated, so one that finds the door crowded loses nothing by being ignored.
+  if (std::ranges::count_if(members, beside) >= 2) return;
+  if (std::cmp_greater_equal(std::ranges::count_if(members, outside), max_applicants)) return;
+  members.push_back({Connection(transport_, from, connection, now, max_guest_message), hello, now});
+}
+
+Member* Roster::holder(std::size_t seat) {
+  const auto found = std::ranges::find(members, std::optional(seat), &Member::seat);
+  return found != members.end() ? &*found : nullptr;
+}
+
+// A player who crashes may be back before the seat has timed out, so an applicant waits for a seat that is in doubt.
+std::optional<std::size_t> Roster::choose_seat(Member& applicant) {
+  std::optional<std::size_t> free;
+  bool any_in_doubt = false;
+  bool own_in_doubt = false;
+  for (std::size_t seat = identities_.size(); seat-- > 1;) {
+    const bool own = applicant.hello.identity != 0 && identities_[seat] == applicant.hello.identity;
+    const Member* member = holder(seat);
+    if (member == nullptr) {
+      if (own) return seat;
+      free = seat;
+    } else if (member->connection.heard() < applicant.arrived + proof_of_life) {
+      any_in_doubt = true;
+      own_in_doubt = own_in_doubt || (own && member->seated_from);
+    }
+  }
+  if (!free && !any_in_doubt) applicant.closing = Closed::no_seat;
+  return own_in_doubt ? std::nullopt : free;
+}
+
+bool Roster::consider(double now, Member& applicant) {
+  if (!open_) applicant.closing = Closed::over;
+  if (applicant.closing || applicant.connection.heard() != now || !applicant.connection.answered()) return false;
+  if (applicant.hello.spectate) {
+    if (std::cmp_less(std::ranges::count(members, Member::Role::spectator, &Member::role), max_spectators)) {
+      applicant.role = Member::Role::spectator;
+    } else {
+      applicant.closing = Closed::no_room;
+    }
+  } else if (const std::optional<std::size_t> seat = choose_seat(applicant)) {
+    applicant.role = Member::Role::player;
+    applicant.seat = seat;
+    identities_[*seat] = applicant.hello.identity;
+  }
+  return applicant.admitted();
+}
+
+void Roster::sweep(double now) {
+  members.remove_if([&](Member& member) {
+    const bool loiters = !member.admitted() && now - member.arrived > 2 * timeout_ + proof_of_life;
+    if (!member.closing && (loiters || now - member.connection.heard() > timeout_)) member.closing = Closed::silent;
+    if (!member.closing) return false;
+    if (departures_.size() == max_departures) departures_.pop_front();
+    departures_.push_back({member.connection.address(), member.connection.id(), *member.closing});
+    // A guest that cannot be heard gets no later answer, so this one must survive some loss.
+    for (int copy = 0; copy < 3; ++copy) answer(departures_.back());
+    return true;
+  });
+}
+
+}  // namespace belay::detail::net

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <deque>
+#include <list>
+
+#include "net/connection.hpp"
+#include "net/remote_clock.hpp"
+
+namespace belay::detail::net {
+
+/// What the host knows of one guest.
+struct Member {
+  enum class Role : std::uint8_t { applicant, turned_away, spectator, player };
+
+  Connection connection;
+  Hello hello;
+  double arrived = 0;
+  Role role = Role::applicant;
+  std::optional<std::size_t> seat{};
+  /// The tick from which its inputs count. Until it is set, the seat is only reserved.
+  std::optional<Tick> seated_from{};
+  bool ready = false;
+  bool desynced = false;
+  /// Set to end the connection in the next sweep.
+  std::optional<Closed::Reason> closing{};
+
+  std::vector<Tick> have{};
+  Tick backlog_until = 0;
+  RemoteClock clock{};
+
+  bool admitted() const { return role == Role::spectator || role == Role::player; }
+};
+
+/// The host's guests: who is let in, who has which seat, and who has gone.
+class Roster {
+ public:
+  Roster(const Transport& transport, std::size_t seats, double timeout);
+
+  /// The member that a state or segment is from. For any other packet it gives null, and answers if need be.
+  Member* receive(double now, Address from, const Packet& packet);
+  /// Admits, or starts to close, an applicant with the right content. Returns true on admission.
+  bool consider(double now, Member& applicant);
+  /// Ends the connections that are closing or silent.
+  void sweep(double now);
+  /// From now on, hellos are refused.
+  void close_doors() { open_ = false; }
+
+  Member* holder(std::size_t seat);
+
+  std::list<Member> members;
+
+ private:
+  struct Departure {
+    Address address = 0;
+    std::uint32_t connection = 0;
+    Closed::Reason reason = Closed::farewell;
+  };
+
+  void answer(const Departure& departure) const;
+  void greet(double now, Address from, std::uint32_t connection, const Hello& hello);
+  std::optional<std::size_t> choose_seat(Member& applicant);
+
+  const Transport& transport_;
+  double timeout_;
+  bool open_ = true;
+  std::vector<std::uint64_t> identities_;  // of the last to hold each seat
+  std::deque<Departure> departures_;
+};
+
+}  // namespace belay::detail::net

@@ -1,0 +1,194 @@
+#include "net/simulation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "rollback/input.hpp"
+#include "rollback/replay_stream.hpp"
+
+namespace belay::detail::net {
+namespace {
+
+constexpr double lateness_weight = 0.05;
+
+// A guest's own input is final only after a round trip to the host, which is twice what the others' take.
+int open_ticks(const Rules& rules) { return 2 * rules.max_rollback + 2; }
+
+}  // namespace
+
+Simulation::Simulation(World& stepped, Welcome agreed, const SessionOptions& options)
+    : world(stepped),
+      welcome(std::move(agreed)),
+      ledger(welcome.beginning.setup.players, welcome.beginning.tick),
+      checkpoints(world),
+      report_(options.on_confirm),
+      history_(world, {.dt = welcome.beginning.setup.dt,
+                       .depth = open_ticks(welcome.rules),
+                       .on_confirm = [this](const ConfirmedTick& tick) { on_confirm(tick); },
+                       .on_step = [this](Tick) { after_step(); }}),
+      rows_(ledger.after(welcome.beginning.tick)),
+      row_(welcome.beginning.setup.players),
+      arrivals_(row_.size()),
+      last_(std::clamp(options.last_tick.value_or(max_tick), world.tick(), max_tick)) {
+  checkpoints.take();
+  checkpoints.seal(world.tick());
+}
+
+void Simulation::take_seat(std::size_t seat, Tick from) {
+  seat_ = seat;
+  own_first_ = from;
+}
+
+void Simulation::accept_own(Tick tick) {
+  for (; !own_.empty() && own_first_ <= tick; own_.pop_front(), ++own_first_) {
+    ledger.add(*seat_, own_first_, own_.front());
+    // After a rejoin, the ticks for which the seat was empty may still be on their way.
+    if (ledger.have(*seat_) < own_first_) return;
+  }
+}
+
+void Simulation::pack_own(RunPacker& packer) const {
+  if (!seat_) return;
+  packer.add(*seat_, own_first_, next_own() - 1, [&](Tick tick) -> const Input& { return own_[tick - own_first_]; });
+}
+
+const Input& Simulation::best_input(std::size_t seat, Tick tick) const {
+  const bool pending = seat == seat_ && tick > ledger.have(seat) && tick >= own_first_ && tick < next_own();
+  return pending ? own_[tick - own_first_] : ledger.at(seat, tick);
+}
+
+bool Simulation::may_guess(Tick tick) const {
+  if (!seat_ || tick == unsafe_ || tick - confirmed() > open_ticks(welcome.rules)) return false;
+  for (std::size_t seat = 0; seat < row_.size(); ++seat) {
+    if (seat != seat_ && tick - ledger.have(seat) > welcome.rules.max_rollback) return false;
+  }
+  return true;
+}
+
+// A future that never happens may fail, and that must not end the game.
+void Simulation::speculate(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (...) {
+    if (!world.failed() || world.tick() <= confirmed()) throw;
+    unsafe_ = world.tick();
+    history_.rewind(unsafe_ - 1);
+  }
+}
+
+void Simulation::count_arrivals() {
+  for (std::size_t seat = 0; seat < arrivals_.size(); ++seat) {
+    auto& [counted, lateness] = arrivals_[seat];
+    for (counted = std::max(counted, confirmed()); counted < ledger.have(seat); ++counted) {
+      lateness = std::lerp(lateness, static_cast<double>(tick() - counted), lateness_weight);
+    }
+  }
+}
+
+void Simulation::correct() {
+  if (tick() > last_) history_.rewind(last_);
+  for (Tick open = confirmed() + 1; open <= tick(); ++open) {
+    for (std::size_t seat = 0; seat < row_.size(); ++seat) history_.correct(open, seat, best_input(seat, open));
+  }
+  speculate([&] {
+    const int depth = history_.resimulate();
+    if (depth == 0) return;
+    stats.rollback_depth = depth;
+    stats.max_rollback_depth = std::max(stats.max_rollback_depth, depth);
+    stats.resimulated += depth;
+  });
+}
+
+void Simulation::confirm() {
+  // One at a time, since the handler may end the game at any of them.
+  while (confirmed() < std::min({ledger.complete(), tick(), last_})) history_.confirm(confirmed() + 1);
+}
+
+void Simulation::run_complete() {
+  if (rows_.index() != static_cast<std::size_t>(tick() - welcome.beginning.tick)) rows_ = ledger.after(tick());
+  history_.advance_confirmed(rows_.next());
+}
+
+bool Simulation::step(const Session::InputSource& input, const std::function<void()>& on_input) {
+  const Tick next = tick() + 1;
+  while (seat_ && next_own() <= std::min(next + welcome.rules.input_delay, last_)) {
+    // A seat is connected for as long as it sends inputs, whatever they say.
+    const Input own{input(next_own(), *seat_).bytes};
+    check_inputs({&own, 1});
+    own_.push_back(own);
+    if (on_input) on_input();
+  }
+  if (next <= ledger.complete() && tick() == confirmed()) {
+    run_complete();
+  } else if (may_guess(next)) {
+    for (std::size_t seat = 0; seat < row_.size(); ++seat) row_[seat] = best_input(seat, next);
+    speculate([&] { history_.advance(row_); });
+  }
+  return tick() == next;
+}
+
+bool Simulation::run(double ticks, const Session::InputSource& input, const std::function<void()>& on_input) {
+  history_.set_catching_up(false);
+  if (seat_) count_arrivals();
+  correct();
+  confirm();
+  phase_ = std::min(phase_ + ticks, std::max(2.0, max_burst / welcome.beginning.setup.dt));
+  bool ran = false;
+  while (phase_ >= 1 && tick() < last_) {
+    stalled_ = !step(input, on_input);
+    const double spent = stalled_ ? std::floor(phase_) : 1;
+    phase_ -= spent;
+    stats.stalls += stalled_ ? static_cast<std::int64_t>(spent) : 0;
+    ran = ran || !stalled_;
+  }
+  return ran;
+}
+
+void Simulation::catch_up(Tick count, Tick goal) {
+  history_.set_catching_up(true);
+  unchecked_until_ = goal - check_reach;
+  for (; count > 0 && tick() < std::min(ledger.complete(), last_); --count) run_complete();
+  phase_ = 0;
+}
+
+void Simulation::after_step() {
+  const Tick ran = world.tick();
+  if (ran == last_ || (ran % welcome.rules.checksum_every == 0 && ran >= unchecked_until_)) checkpoints.take();
+}
+
+void Simulation::on_confirm(ConfirmedTick tick) {
+  if (!world.failed()) tick.checksum = checkpoints.seal(tick.tick);
+  // A mismatch is traced from the checkpoint before it.
+  if (tick.checksum) checkpoints.forget_before(tick.tick - std::max(check_reach, Tick{welcome.rules.checksum_every}));
+  if (report_) report_(tick);
+}
+
+void Simulation::end_at(Tick tick) { last_ = std::clamp(tick, confirmed(), last_); }
+
+void Simulation::stop() {
+  end_at(confirmed());
+  history_.rewind(last_);
+  if (world.failed() || checkpoints.find(last_) != nullptr) return;
+  checkpoints.take();
+  checkpoints.seal(last_);
+}
+
+std::optional<Tick> Simulation::last() const { return last_ < max_tick ? std::optional(last_) : std::nullopt; }
+
+Pace Simulation::pace() const {
+  return {static_cast<double>(tick() - welcome.beginning.tick) + phase_, stalled_ || tick() >= last_};
+}
+
+double Simulation::fraction() const { return pace().stalled ? 1 : std::clamp(phase_, 0.0, 1.0); }
+
+void Simulation::write_replay(const std::string& path) const {
+  ReplayStream stream(replay_file(path), welcome.beginning);
+  InputLog::Cursor rows = ledger.after(welcome.beginning.tick);
+  for (Tick tick = welcome.beginning.tick + 1; tick <= confirmed(); ++tick) {
+    const auto* checkpoint = checkpoints.find(tick);
+    stream.add({tick, rows.next(), checkpoint != nullptr ? checkpoint->checksum : std::nullopt});
+  }
+  stream.finish({});
+}
+
+}  // namespace belay::detail::net

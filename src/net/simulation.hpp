@@ -1,0 +1,93 @@
+#pragma once
+
+#include <belay/session.hpp>
+
+#include <deque>
+
+#include "net/checkpoints.hpp"
+#include "net/messages.hpp"
+
+namespace belay::detail::net {
+
+/// The part of a session that is the same on every peer: it runs the world on what the ledger has, guesses the rest,
+/// and corrects the guesses. It knows nothing of packets.
+class Simulation {
+ public:
+  /// How many ticks behind the host a peer may be and still have its checksums compared.
+  static constexpr Tick check_reach = 120;
+  /// Seconds beyond these, lost in a pause of the program, are not made up.
+  static constexpr double max_burst = 0.25;
+
+  Simulation(World& stepped, Welcome agreed, const SessionOptions& options);
+
+  /// From that tick on it plays, and runs ahead of the ledger. Until then it runs only complete ticks.
+  void take_seat(std::size_t seat, Tick from);
+  bool seated() const { return seat_.has_value(); }
+  /// Moves this peer's inputs up to `tick` to the ledger.
+  void accept_own(Tick tick);
+  /// Adds those that have not been.
+  void pack_own(RunPacker& packer) const;
+
+  /// Corrects and confirms what the ledger allows, then moves the clock on and runs the ticks that are due.
+  /// `on_input` is called after each input that it reads. Returns whether any tick ran.
+  bool run(double ticks, const Session::InputSource& input, const std::function<void()>& on_input = {});
+  /// Runs up to `count` complete ticks at once, without playing their effects. `goal` is the host's latest tick.
+  void catch_up(Tick count, Tick goal);
+  /// Makes `tick` the last, unless an earlier one is. It is never before the confirmed tick.
+  void end_at(Tick tick);
+  /// Ends at the confirmed tick, and takes the world back to it.
+  void stop();
+
+  Tick tick() const { return history_.tick(); }
+  Tick confirmed() const { return history_.confirmed(); }
+  std::optional<Tick> last() const;
+  bool finished() const { return confirmed() == last_; }
+  bool stalled() const { return stalled_; }
+  Pace pace() const;
+  double fraction() const;
+  /// How many ticks a wrong guess at the seat's input costs here, on average. Below 0, its inputs come early.
+  double lateness(std::size_t seat) const { return arrivals_[seat].lateness; }
+  void write_replay(const std::string& path) const;
+
+  World& world;
+  const Welcome welcome;
+  Ledger ledger;
+  Checkpoints checkpoints;
+  SessionStats stats;
+
+ private:
+  struct Arrivals {
+    Tick counted = 0;
+    double lateness = 0;
+  };
+
+  Tick next_own() const { return own_first_ + static_cast<Tick>(own_.size()); }
+  const Input& best_input(std::size_t seat, Tick tick) const;
+  bool may_guess(Tick tick) const;
+  void speculate(const std::function<void()>& work);
+  void count_arrivals();
+  void correct();
+  void confirm();
+  void run_complete();
+  bool step(const Session::InputSource& input, const std::function<void()>& on_input);
+  void after_step();
+  void on_confirm(ConfirmedTick tick);
+
+  std::function<void(const ConfirmedTick&)> report_;
+  History history_;
+  InputLog::Cursor rows_;
+  InputRow row_;
+  std::vector<Arrivals> arrivals_;
+  Tick last_;
+  Tick unchecked_until_ = 0;
+  Tick unsafe_ = 0;  // a tick that threw on guesses, and now waits for its real inputs
+
+  std::optional<std::size_t> seat_;
+  std::deque<Input> own_;
+  Tick own_first_ = 0;
+
+  double phase_ = 0;  // how far the clock is past the last tick run
+  bool stalled_ = false;
+};
+
+}  // namespace belay::detail::net
