@@ -11,5 +11,6 @@
 #include <belay/simulated_link.hpp>
 #include <belay/slot_map.hpp>
 #include <belay/sync_test.hpp>
+#include <belay/timeline.hpp>
 #include <belay/tree.hpp>
 #include <belay/world.hpp>

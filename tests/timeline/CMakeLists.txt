@@ -1,0 +1,1 @@
+belay_test(timeline SOURCES timeline_test.cpp LIBRARIES belay::core)
