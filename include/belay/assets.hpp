@@ -23,6 +23,7 @@ struct AssetCache;
 struct AssetContents {
   std::shared_ptr<const void> value;
   std::string error;
+  std::string file;
 };
 
 /// One way in which a file's name has been written.
@@ -58,6 +59,8 @@ class Asset {
 
   /// Exactly as it was given, whether or not it loaded.
   std::string_view name() const { return name_ ? std::string_view(name_->text) : ""; }
+  /// The name as the disk spells it, once the file has been found. It is not state.
+  std::string_view file() const { return name_ ? std::string_view(name_->contents->file) : ""; }
   /// Why the last load or reload failed, starting with the file's name. Empty if it did not.
   std::string_view error() const { return name_ ? std::string_view(name_->contents->error) : ""; }
   /// Compares the names, as the checksum does.
@@ -72,7 +75,7 @@ class Asset {
 
 /// A file that something holds.
 struct AssetInfo {
-  /// As the disk spells it, once it has been found.
+  /// See Asset::file.
   std::string name;
   /// How many Asset values name it, those in snapshots included.
   std::size_t holders = 0;

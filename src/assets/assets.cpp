@@ -41,7 +41,6 @@ class WeakMap {
 
 struct HeldFile : AssetContents {
   std::type_index type;
-  std::string name;
   std::optional<std::size_t> hash;  // of the bytes that a loader last saw
   bool loading = false;
 };
@@ -60,7 +59,7 @@ struct AssetCache {
       run_loader(held);
     } catch (const std::exception& error) {
       const std::string_view why = error.what();
-      held.error = why.starts_with(held.name + ':') ? std::string(why) : concat(held.name, ": ", why);
+      held.error = why.starts_with(held.file + ':') ? std::string(why) : concat(held.file, ": ", why);
     } catch (...) {
       held.loading = false;
       throw;
@@ -73,8 +72,8 @@ struct AssetCache {
     const auto loader = loaders.find(held.type);
     if (loader == loaders.end()) throw Error("no loader is set for its type");
     const std::optional<std::size_t> seen = std::exchange(held.hash, std::nullopt);
-    const FileIndex::File file = index.read(held.name);
-    held.name = file.name;
+    const FileIndex::File file = index.read(held.file);
+    held.file = file.name;
     held.hash = std::hash<std::string>()(file.bytes);
     if (held.hash == seen) return;
     held.value = loader->second(file.bytes, file.name);
@@ -87,7 +86,7 @@ struct AssetCache {
       holders[name->contents.get()] += static_cast<std::size_t>(name.use_count() - 1);
     std::vector<AssetInfo> list;
     list.reserve(held.size());
-    for (const auto& file : held) list.push_back({file->name, holders[file.get()], file->error});
+    for (const auto& file : held) list.push_back({file->file, holders[file.get()], file->error});
     std::ranges::stable_sort(list, {}, &AssetInfo::name);
     return list;
   }
@@ -126,7 +125,7 @@ detail::AssetPointer Assets::hold(const std::type_info& type, std::string_view n
   const detail::TypedName key(type, detail::file_key(name));
   auto file = cache_->files.find(key);
   if (!file) {
-    file = cache_->files.add(key, {{}, type, spelling.second});
+    file = cache_->files.add(key, {{nullptr, "", spelling.second}, type});
     retry = true;
   }
   if (!held) held = cache_->names.add(spelling, {spelling.second, file});

@@ -1,9 +1,9 @@
 #include <belay/belay.hpp>
 
 #include <filesystem>
-#include <fstream>
 
 #include "support/expect.hpp"
+#include "support/folder.hpp"
 
 namespace belay {
 namespace {
@@ -196,14 +196,12 @@ TEST_F(AssetTest, LoadersMayLoadOthers) {
 }
 
 TEST_F(AssetTest, FindsFilesOnACaseSensitiveDisk) {
-  const auto folder = std::filesystem::current_path() / "assets test";
-  std::filesystem::create_directories(folder / "Art");
-  std::ofstream(folder / "Art" / "Héros.PNG") << "on disk";
-  assets.set_files(Files::folder(folder.string()));
+  const test::TemporaryFolder folder;
+  folder.write("Art/Héros.PNG", "on disk");
+  assets.set_files(Files::folder(folder.path()));
   EXPECT_EQ(assets.load<Picture>("art\\héros.png")->bytes, "on disk");
-  std::filesystem::rename(folder / "Art" / "Héros.PNG", folder / "Art" / "héros.png");
+  std::filesystem::rename(folder.path("Art/Héros.PNG"), folder.path("Art/héros.png"));
   EXPECT_EQ(assets.load<Picture>("art\\héros.png")->bytes, "on disk");
-  std::filesystem::remove_all(folder);
 }
 
 TEST_F(AssetTest, MatchesACountOfHolders) {
