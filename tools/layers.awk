@@ -13,7 +13,7 @@ BEGIN {
   layer("world", "description detail diff entity event ref snapshot state_part value world", "xxhash")
   layer("save", "prefab prefabs save", "nlohmann")
   layer("rollback", "content history input replay setup sync_test timeline", "zstd")
-  layer("net", "belay session simulated_link transport", "")
+  layer("net", "belay session simulated_link transport", "zstd")
   layer("udp", "udp", "asio sodium")
   layer("script", "lua lua_state scripts", "lua lauxlib lualib")
   layer("game", "components game settings", "nlohmann")

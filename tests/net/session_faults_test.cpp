@@ -1,9 +1,6 @@
 // Faults that other libraries have shipped, desyncs, and bad input.
-#include <unistd.h>
-
-#include <filesystem>
-
 #include "net/match.hpp"
+#include "support/folder.hpp"
 
 namespace belay::test {
 namespace {
@@ -180,10 +177,10 @@ TEST(SessionDesync, EveryPeerNamesTheTickTheFieldAndBothValues) {
   EXPECT_EQ(other.error, field + wrong + " for player 2 and " + right + " for player 1");
   EXPECT_EQ(spectator.error, other.error);
 
-  const std::string path = testing::TempDir() + "desync" + std::to_string(getpid()) + ".replay";
+  const TemporaryFolder folder;
+  const std::string path = folder.path("desync.replay");
   faulty.session->write_replay(path);
   const Replay replay = Replay::read(path);
-  std::filesystem::remove(path);
   TagGame same(match.setup);
   add_fault(same, 137);
   Playback(same.world, replay, match.setup.content).seek(replay.last_tick());

@@ -1,14 +1,13 @@
 #include <belay/replay.hpp>
 
 #define XXH_INLINE_ALL
-#include <unistd.h>
 #include <xxhash.h>
 #include <zstd.h>
 
-#include <filesystem>
 #include <set>
 
 #include "support/expect.hpp"
+#include "support/folder.hpp"
 #include "support/tag_game.hpp"
 
 namespace belay::test {
@@ -259,7 +258,8 @@ TEST(Replay, SaysWhyAFileIsRefused) {
 }
 
 TEST(ReplayWriter, WritesFilesAndRefusesMisuse) {
-  const std::string path = testing::TempDir() + "partie d'été " + std::to_string(getpid()) + ".replay";
+  const TemporaryFolder folder;
+  const std::string path = folder.path("match.replay");
   const belay::Setup setup = tag_setup(1, 2);
   const TagGame game(setup);
   {
@@ -276,7 +276,6 @@ TEST(ReplayWriter, WritesFilesAndRefusesMisuse) {
   writer.finish();
   EXPECT_THROW(writer.add({1, tag_inputs(setup, 1)}), std::logic_error);
   EXPECT_FALSE(Replay::read(path).cut_off());
-  std::filesystem::remove(path);
 
   EXPECT_EQ(thrown<Error>([&] { ReplayWriter("/no/such.replay", game.world, setup); }),
             "/no/such.replay: cannot write the replay: No such file or directory");

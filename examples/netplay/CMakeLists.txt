@@ -1,0 +1,1 @@
+belay_example(netplay belay::core)
