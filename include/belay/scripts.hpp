@@ -59,6 +59,14 @@ struct Task {
   Tick remaining = 0;
 };
 
+/// What a reload could not keep.
+struct Reload {
+  /// Those that are no component's `run`.
+  std::vector<Task> dropped_tasks;
+  /// As from belay::load.
+  std::vector<std::string> warnings;
+};
+
 /// A world's Lua. Its heap is part of the world's state. The world must outlive it, and has at most one.
 ///
 /// An error that a script does not catch is reported, and the game goes on. A time-out or an exhausted heap throws
@@ -85,9 +93,9 @@ class Scripts {
   /// Begins a new game with the "start" event. To go on with a saved one, call belay::load instead.
   void start();
   /// Reads the files again and lets the new scripts take over the state, as a save and a load would, except that host
-  /// handles stay valid. Returns the tasks that were dropped. On any error it throws, and the old game goes on.
+  /// handles stay valid. On any error it throws, and the old game goes on.
   /// Earlier snapshots can no longer be restored, so reset any History.
-  std::vector<Task> reload();
+  Reload reload();
   /// Whether reload() would find other scripts or prefabs than it, or load(), last read. It reads them all.
   bool files_changed() const;
 

@@ -13,6 +13,8 @@ std::string number_text(double value);
 /// In double quotes, with control characters escaped.
 std::string quoted_text(std::string_view text);
 bool is_identifier(std::string_view text);
+/// Whether a text file that should be UTF-8 was saved as UTF-16.
+bool is_utf16(std::string_view text);
 std::string ascii_lower(std::string_view text);
 /// "; did you mean 'x'?" for the name nearest to a misspelt one, or nothing if none is near.
 std::string suggest(std::string_view name, const std::vector<std::string>& known);

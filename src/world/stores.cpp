@@ -69,7 +69,10 @@ std::string Stores::name_of(const ComponentStore& store) const {
 
 void Stores::hook(ComponentStore& store) {
   std::erase(hooked, &store);
-  hooked.push_back(&store);
+  const auto is_later = [&](const ComponentStore* other) {
+    return store.script_name.empty() && !other->script_name.empty();
+  };
+  hooked.insert(std::ranges::find_if(hooked, is_later), &store);
   store.hooked = true;
   hooked_mask |= store.mask();
 }

@@ -57,7 +57,7 @@ class Stores final : public StatePart {
   /// The names that find() knows.
   std::vector<std::string> names() const;
   std::string name_of(const ComponentStore& store) const;
-  /// Puts the store last among those whose hooks run.
+  /// Puts the store last among those whose hooks run. C++ types come before Lua's, so that a reload keeps the order.
   void hook(ComponentStore& store);
   /// The stores that hold state, sorted by name. Throws Error for one that is neither described nor transient.
   std::vector<const ComponentStore*> in_canonical_order() const;

@@ -53,6 +53,11 @@ std::string detail::kind_text(const Value& value) {
   }
 }
 
+std::string detail::path_step(const Value& key) {
+  const bool plain = key.kind() == Kind::string && is_identifier(key.as_string());
+  return plain ? "." + key.as_string() : concat("[", key.to_string(), "]");
+}
+
 Value::Value() = default;
 Value::Value(Kind kind, std::uint64_t bits) : kind_(kind), bits_(bits) {}
 Value::Value(bool value) : Value(Kind::boolean, value ? 1 : 0) {}

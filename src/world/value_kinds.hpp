@@ -12,5 +12,7 @@ inline bool is_whole(double value) { return value >= -0x1p63 && value < 0x1p63 &
 
 /// What a message says that it got: `a table`, `the number 2.5`.
 std::string kind_text(const Value& value);
+/// How a path goes on to the value at a key: `.name`, `[3]`, `["two words"]`.
+std::string path_step(const Value& key);
 
 }  // namespace belay::detail

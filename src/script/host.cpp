@@ -1,0 +1,215 @@
+#include "script/host.hpp"
+
+#include <iostream>
+
+#include "base/text.hpp"
+#include "script/assembly.hpp"
+#include "script/components.hpp"
+#include "script/events.hpp"
+#include "script/jobs.hpp"
+#include "script/libraries.hpp"
+#include "script/values.hpp"
+#include "script/walk.hpp"
+#include "world/value_kinds.hpp"
+
+namespace belay::detail {
+namespace {
+
+void hear(ScriptHost& host, const Effect& effect) {
+  if (effect.status != Effect::Status::confirm || effect.payload.kind() != Value::Kind::string) return;
+  const ScriptOptions& options = host.setup.options;
+  const std::string& text = effect.payload.as_string();
+  if (effect.name == "print") {
+    options.on_print ? options.on_print(text) : static_cast<void>(std::cout << text << '\n');
+  } else if (effect.name == "error") {
+    ++host.errors;
+    options.on_error ? options.on_error(ScriptError(text)) : static_cast<void>(std::cerr << text << '\n');
+  }
+}
+
+}  // namespace
+
+ScriptHost::ScriptHost(State& world_state, ScriptOptions options) : state(world_state), setup(std::move(options)) {
+  state.require_idle("make scripts");
+  const auto is_scripts = [](const NamedPart& named) { return dynamic_cast<ScriptHost*>(named.part) != nullptr; };
+  if (std::ranges::any_of(state.parts, is_scripts)) throw std::logic_error("a world has at most one Scripts");
+  state.parts.push_back({"", this, nullptr});
+  state.new_lineage();
+  effect_handler = state.world.on_effect([this](const Effect& effect) { hear(*this, effect); });
+}
+
+ScriptHost::~ScriptHost() {
+  if (const std::unique_ptr<Machine> last = swap_machine(nullptr)) {
+    for (const LuaComponent& type : last->components) type.store->clear();
+  }
+  // A later Scripts would take the waits of these tasks for its own.
+  const std::vector<Wait> timers = state.timers.pending();
+  state.timers.clear();
+  for (Wait wait : timers) {
+    wait.order = state.timers.next_order();
+    state.timers.add(std::move(wait));
+  }
+  state.world.cancel(effect_handler);
+  std::erase_if(state.parts, [this](const NamedPart& named) { return named.part == this; });
+  state.changed();
+  state.new_lineage();
+}
+
+std::unique_ptr<Machine> ScriptHost::swap_machine(std::unique_ptr<Machine> next) {
+  for (const auto& store : state.stores.all) store->script_type = -1;
+  machine.swap(next);
+  state.scripts = machine ? this : nullptr;
+  for (std::size_t i = 0; machine && i < machine->components.size(); ++i) {
+    machine->components[i].store->script_type = static_cast<int>(i);
+    state.stores.hook(*machine->components[i].store);
+  }
+  return next;
+}
+
+Machine& ScriptHost::loaded(std::string_view action) const {
+  if (!machine) throw std::logic_error(concat("cannot ", action, " before the scripts are loaded; call load() first"));
+  return *machine;
+}
+
+void ScriptHost::announce(std::string_view event) {
+  const Busy busy(state);
+  state.call_handlers({event, {}, {}});
+  enter(*machine, [&](lua_State* lua) {
+    push(lua, event);
+    call_lua_handlers(*machine, lua, lua_gettop(lua));
+  });
+}
+
+void ScriptHost::run_tick(double dt) {
+  enter(*machine, [&](lua_State* lua) {
+    {
+      const Profiled profiled(state, "tick handlers");
+      push(lua, "tick");
+      lua_pushnumber(lua, dt);
+      call_lua_handlers(*machine, lua, lua_gettop(lua) - 1);
+    }
+    run_updates(*machine, lua, dt);
+    const Profiled profiled(state, "timers and tasks");
+    state.timers.run_due();
+  });
+}
+
+void ScriptHost::end_tick() {
+  machine->check();
+  sweep_jobs(*machine, machine->main);
+  machine->collect_garbage(false);
+  machine->check();
+}
+
+void ScriptHost::deliver(const Event& event) {
+  enter(*machine, [&](lua_State* lua) {
+    push(lua, event.name);
+    const int name = lua_gettop(lua);
+    for (const Value& argument : event.arguments) {
+      reserve_stack(lua, LUA_MINSTACK);
+      push_value(lua, argument);
+    }
+    dispatch(*machine, lua, name, event.target.id());
+  });
+}
+
+bool ScriptHost::has_task(std::uint64_t task) const { return find_job(*machine, JobKey::from_bits(task)) != nullptr; }
+
+void ScriptHost::resume_task(std::uint64_t task) {
+  enter(*machine, [&](lua_State* lua) { detail::resume_task(*machine, lua, JobKey::from_bits(task)); });
+}
+
+void ScriptHost::pause_changed() { interrupt_updates(*machine); }
+
+void ScriptHost::start(ComponentStore& store, EntityId entity) {
+  enter(*machine,
+        [&](lua_State* lua) { begin_instance(*machine, lua, type_in(*machine, store), entity, machine->refs.start); });
+}
+
+void ScriptHost::stop(ComponentStore& store, EntityId entity) {
+  enter(*machine, [&](lua_State* lua) { stop_instance(*machine, lua, type_in(*machine, store), entity); });
+}
+
+void ScriptHost::retire(ComponentStore& store, EntityId entity) {
+  retire_instance(*machine, type_in(*machine, store), entity);
+}
+
+void ScriptHost::add(ComponentStore& store, EntityId entity, const Value& fields) {
+  enter(*machine, [&](lua_State* lua) {
+    push_value(lua, fields);
+    Assembly assembly(*machine, lua);
+    assembly.add(*machine->kinds[LuaHandle::entity].members.find(store.script_name), -1);
+    assembly.attach(entity);
+    state.start(entity, store);
+  });
+}
+
+Value ScriptHost::read(const ComponentStore& store, EntityId entity) {
+  const Entry entry(*machine, false);
+  push_instance(entry.lua(), type_in(*machine, store), entity);
+  Value fields = read_value(*machine, entry.lua(), -1, Reading::lenient, "");
+  for (const char* given : {"entity", "space", "component"}) fields.set(given, {});
+  return fields;
+}
+
+// An opaque field is left as it is, so that what was read can be changed and written back.
+void ScriptHost::write(ComponentStore& store, EntityId entity, const Value& fields) {
+  if (fields.kind() != Value::Kind::table) {
+    throw Error(concat("cannot set ", store.script_name, ": expected a table of fields, got ", kind_text(fields)));
+  }
+  std::vector<Value::Entry> plain(fields.entries().begin(), fields.entries().end());
+  std::erase_if(plain, [](const Value::Entry& entry) { return entry.value.kind() == Value::Kind::opaque; });
+  enter(*machine, [&](lua_State* lua) {
+    push_instance(lua, type_in(*machine, store), entity);
+    push_value(lua, Value::table(std::move(plain)));
+    check_field_names(lua, -1, store.script_name);
+    copy_entries(*machine, lua, -1, -2);
+  });
+}
+
+void ScriptHost::snapshot(std::any& copy) const {
+  if (machine) copied_bytes = machine->snapshot(reuse<Machine::Copy>(copy));
+}
+
+void ScriptHost::restore(const std::any& copy) {
+  if (machine) machine->restore(std::any_cast<const Machine::Copy&>(copy));
+}
+
+void ScriptHost::visit(Visitor& visitor) const {
+  if (!machine) return;
+  const Observation observation(*machine, aside);
+  walk(*machine, visitor);
+}
+
+FreshMachine::FreshMachine(ScriptHost& host, std::shared_ptr<const Texts> texts)
+    : host_(host), old_(host.swap_machine(std::make_unique<Machine>(host.state, host.setup, std::move(texts)))) {
+  host.machine->held = &effects;
+}
+
+FreshMachine::~FreshMachine() {
+  if (!kept_) host_.swap_machine(std::move(old_));
+}
+
+void FreshMachine::run() {
+  Machine& machine = *host_.machine;
+  enter_untimed(machine, [&](lua_State* lua) { open_libraries(machine, lua); });
+  enter(machine, [&](lua_State* lua) { run_main(machine, lua); });
+  machine.loading = false;
+  check();
+}
+
+void FreshMachine::check() const {
+  for (const auto& [name, payload] : effects) {
+    if (name == "error") throw ScriptError(payload.as_string());
+  }
+}
+
+void FreshMachine::keep() {
+  kept_ = true;
+  host_.machine->held = nullptr;
+  host_.machine->collect_garbage(true);
+  host_.state.new_lineage();
+  for (auto& [name, payload] : effects) host_.state.world.effect(std::move(name), std::move(payload));
+}
+
+}  // namespace belay::detail

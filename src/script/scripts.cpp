@@ -1,0 +1,94 @@
+#include <belay/lua.hpp>
+#include <belay/scripts.hpp>
+
+#include "base/text.hpp"
+#include "script/host.hpp"
+#include "script/jobs.hpp"
+#include "world/backup.hpp"
+
+namespace belay {
+
+using detail::concat;
+
+detail::ScriptHost& detail::host_of(const Scripts& scripts) { return *scripts.host_; }
+
+const detail::Texts& detail::texts_of(const Scripts& scripts) { return *host_of(scripts).loaded("list files").texts; }
+
+Scripts::Scripts(World& world, ScriptOptions options)
+    : host_(std::make_unique<detail::ScriptHost>(detail::state_of(world), std::move(options))) {}
+
+Scripts::~Scripts() = default;
+
+void Scripts::add_function(detail::Function function) {
+  const std::string_view name = function.name;
+  if (host_->machine) throw std::logic_error(concat("cannot bind ", name, ": bind functions before load()"));
+  const std::size_t dot = name.find('.');
+  if (!detail::is_identifier(name.substr(0, dot)) || !detail::is_identifier(name.substr(dot + 1))) {
+    throw std::invalid_argument(concat("cannot bind '", name, "': a name is like \"heal\" or \"physics.raycast\""));
+  }
+  host_->setup.functions.push_back(std::move(function));
+}
+
+void Scripts::load() {
+  detail::State& state = host_->state;
+  state.require_sound("load scripts");
+  if (host_->machine) throw std::logic_error("the scripts are loaded already; call reload() to read them again");
+  host_->last_read = std::make_shared<const detail::Texts>(detail::read_texts(host_->setup.options.files));
+  const detail::Backup backup(state);
+  host_->first_random = state.clock.random;
+  std::optional<detail::FreshMachine> fresh(std::in_place, *host_, host_->last_read);
+  try {
+    fresh->run();
+  } catch (...) {
+    // What main.lua printed helps to find out why it failed.
+    const auto effects = std::move(fresh->effects);
+    fresh.reset();
+    backup.undo();
+    for (const auto& [name, payload] : effects) {
+      if (name == "print") state.world.effect(name, payload);
+    }
+    throw;
+  }
+  fresh->keep();
+}
+
+void Scripts::start() {
+  host_->loaded("start a game");
+  host_->state.require_sound("start a game");
+  host_->announce("start");
+}
+
+bool Scripts::files_changed() const {
+  host_->loaded("compare files");
+  try {
+    return detail::read_texts(host_->setup.options.files) != *host_->last_read;
+  } catch (const Error&) {
+    // An editor is in the middle of saving, and the next look will tell.
+    return false;
+  }
+}
+
+std::size_t Scripts::error_count() const { return host_->errors; }
+
+std::vector<Task> Scripts::tasks() const {
+  std::vector<Task> list;
+  for (const detail::Wait& wait : host_->state.timers.pending()) {
+    if (wait.message) continue;
+    const detail::Machine& machine = *host_->machine;
+    const auto key = detail::JobKey::from_bits(wait.task);
+    const int component = detail::find_job(machine, key)->component;
+    list.push_back({detail::place_of_task(machine, machine.running, key), wait.owner,
+                    component >= 0 ? machine.components[static_cast<std::size_t>(component)].name : "", wait.due});
+  }
+  return list;
+}
+
+std::size_t Scripts::heap_size() const { return host_->machine ? host_->machine->heap.bytes() : 0; }
+
+void on_lua_open(Scripts& scripts, std::function<void(lua_State*)> open) {
+  detail::ScriptHost& host = detail::host_of(scripts);
+  if (host.machine || !open) throw std::logic_error("call on_lua_open before load(), and with a function");
+  host.setup.openers.push_back(std::move(open));
+}
+
+}  // namespace belay
