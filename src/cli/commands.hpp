@@ -9,6 +9,7 @@ int run_headless(const Options& options);
 int check(const Options& options);
 int diff_saves(const Options& options);
 int new_game(const Options& options);
+int write_definitions(const Options& options);
 
 int replay_headless(const Options& options);
 int host(const Options& options);

@@ -1,0 +1,156 @@
+// The command line.
+#include <belay/error.hpp>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <iostream>
+
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/launch.hpp"
+
+namespace belay::cli {
+namespace {
+
+constexpr int bad_usage = 2;
+
+// CLI11's own conversions take "010" for octal, "-1" for a large unsigned number and "nan" for any range.
+template <class Number, class Target>
+CLI::Option* add_number(CLI::App& command, const std::string& flag, Target& target, Number low, Number high,
+                        const std::string& help) {
+  const auto store = [&target, flag, low, high](const std::string& text) {
+    Number value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size() || !(value >= low && value <= high)) {
+      throw CLI::ValidationError(flag, detail::concat("expected a ", std::is_integral_v<Number> ? "whole " : "",
+                                                      "number from ", low, " to ", high, ", got '", text, "'"));
+    }
+    target = value;
+  };
+  return command.add_option_function<std::string>(flag, store, help)->type_name("N");
+}
+
+CLI::Option* add_path(CLI::App& command, const std::string& name, std::string& path, const std::string& help) {
+  const auto is_given = [](const std::string& text) { return text.empty() ? "the path is empty" : ""; };
+  return command.add_option(name, path, help)->type_name(name.starts_with('-') ? "FILE" : "")->check(is_given);
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help, Options& options) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  add_path(command, "DIR", options.folder, "The game's folder")->required();
+  return command;
+}
+
+CLI::App& add_game_command(CLI::App& app, const std::string& name, const std::string& help, Options& options) {
+  CLI::App& command = add_command(app, name, help, options);
+  command.add_flag("--headless", options.headless, "Open no window");
+  add_number(command, "--ticks", options.ticks, Tick{0}, Tick{1} << 53U,
+             "Run N more ticks; in a session, up to tick N");
+  if (name != "replay") {
+    add_number(command, "--seed", options.seed, std::uint64_t{0}, UINT64_MAX,
+               "The seed; without a window, 0 by default");
+    command.add_flag("--bots", options.bots, "Let bots play the local seats");
+    add_path(command, "--record", options.record, "Write a replay");
+  }
+  if (name != "check") add_path(command, "--screenshot", options.screenshot, "Write the last frame as PNG");
+  add_number(command, "--timeout", options.timeout, 0.0, 86400.0,
+             "Seconds that scripts may run in a tick (2); 0 for no limit");
+  add_number(command, "--heap-limit", options.heap_mib, std::size_t{1}, std::size_t{1024},
+             "The Lua heap's limit in MiB (256)");
+  return command;
+}
+
+void add_saves(CLI::App& command, Options& options) {
+  add_path(command, "--load", options.load, "Go on from a save");
+  add_path(command, "--save", options.save, "Write a save at the end");
+}
+
+void add_network(CLI::App& command, Options& options) {
+  command.add_option("--password", options.password, "Needed to join or watch");
+  add_number(command, "--lag", options.lag_ms, 0.0, 5000.0, "Delay what is sent by N milliseconds");
+  add_number(command, "--jitter", options.jitter_ms, 0.0, 5000.0, "Vary that delay by N milliseconds");
+  add_number(command, "--loss", options.loss_percent, 0.0, 100.0, "Drop N percent of what is sent");
+}
+
+void add_commands(CLI::App& app, Options& options) {
+  add_command(app, "new", "Write a small game to start from", options);
+
+  CLI::App& run = add_game_command(app, "run", "Play a game", options);
+  add_saves(run, options);
+  run.add_flag("--watch", options.watch, "Reload files as they change");
+  run.add_flag("--profile", options.profile, "Print where the time went");
+
+  CLI::App& check =
+      add_game_command(app, "check", "Roll a game back on every tick (600 by default), and compare", options);
+  add_saves(check, options);
+  add_number(check, "--depth", options.depth, 1, 10'000, "How many ticks to go back (8)");
+  check.add_flag("--saves", options.saves, "Also check that a loaded save goes on as the game does");
+
+  add_path(add_game_command(app, "replay", "Play a recording", options), "FILE", options.file, "The replay")
+      ->required();
+
+  CLI::App& host = add_game_command(app, "host", "Host a game online", options);
+  add_number(host, "--port", options.port, std::uint16_t{0}, std::uint16_t{65535}, "The UDP port; 0 for any")
+      ->required();
+  add_number(host, "--players", options.players, std::size_t{2}, std::size_t{8},
+             "The seats; by default, as in game.json");
+  host.add_option("--bind", options.bind, "The address to listen on; by default, all")->type_name("ADDRESS");
+  add_saves(host, options);
+  add_network(host, options);
+
+  CLI::App& join = add_game_command(app, "join", "Join a game online", options);
+  add_path(join, "ADDRESS", options.address, "Where the host is, as HOST:PORT")->required();
+  join.add_flag("--spectate", options.spectate, "Watch, and take no seat");
+  add_network(join, options);
+
+  CLI::App& diff = *app.add_subcommand("diff", "List the values that differ between two saves");
+  add_path(diff, "SAVE", options.file, "One save")->required();
+  add_path(diff, "OTHER", options.other_file, "The other")->required();
+
+  add_command(app, "definitions", "Write the files that tell editors of the Lua API and the game's components",
+              options);
+}
+
+int run_command(const std::string& command, Options& options) {
+  if (command == "new") return new_game(options);
+  if (command == "diff") return diff_saves(options);
+  if (command == "definitions") return write_definitions(options);
+  if (command == "check") options.headless = options.bots = true;
+  if (const auto obstacle = options.headless ? std::nullopt : window_obstacle()) {
+    throw Error(detail::concat("cannot open a window: ", *obstacle, "; pass --headless to run without one"));
+  }
+  catch_interrupts();
+  if (command == "check") return check(options);
+  if (command == "host") return host(options);
+  if (command == "join") return join(options);
+  if (command == "replay") return options.headless ? replay_headless(options) : replay_in_window(options);
+  return options.headless ? run_headless(options) : run_in_window(options);
+}
+
+int run_program(int count, char** words) {
+  Options options;
+  CLI::App app("Runs a folder of Lua as a game that can go back in time.", "belay");
+  app.set_version_flag("--version", "belay " BELAY_VERSION);
+  app.require_subcommand(0, 1);
+  add_commands(app, options);
+  try {
+    app.parse(count, words);
+    if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    report(error.what());
+    std::cerr << app.help();
+    return bad_usage;
+  }
+  return run_command(app.get_subcommands().front()->get_name(), options);
+}
+
+}  // namespace
+}  // namespace belay::cli
+
+int main(int count, char** words) try {
+  return belay::cli::run_program(count, words);
+} catch (const std::exception& error) {
+  belay::cli::report(error.what());
+  return 1;
+}

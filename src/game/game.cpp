@@ -1,0 +1,54 @@
+#include <belay/assets.hpp>
+#include <belay/game.hpp>
+
+#include "base/text.hpp"
+#include "script/sources.hpp"
+
+namespace belay {
+namespace {
+
+Settings read_settings(const Files& files, std::optional<std::size_t> players) {
+  Settings settings = Settings::read(files);
+  settings.players = players.value_or(settings.players);
+  return settings;
+}
+
+ScriptOptions complete(ScriptOptions options, const Files& files, const Settings& settings) {
+  options.files = files;
+  options.players = settings.players;
+  options.actions.clear();
+  for (const Action& action : settings.actions) options.actions.push_back(action.name);
+  return options;
+}
+
+}  // namespace
+
+Game::Game(GameOptions options)
+    : files_(options.scripts.files.list ? options.scripts.files : Files::folder(options.scripts.folder)),
+      settings_(read_settings(files_, options.players)),
+      seed_(options.seed),
+      world_(options.seed),
+      scripts_(world_, complete(std::move(options.scripts), files_, settings_)) {
+  world_.assets().set_files(files_);
+  add_standard_components(world_);
+}
+
+// Each action is held or let go for a stretch of its own length, as a hand would do it.
+Input Game::bot_input(Tick tick, std::size_t seat) const {
+  Controls controls;
+  for (std::size_t i = 0; i < settings_.actions.size(); ++i) {
+    const std::uint64_t stream = Random(Random(seed_).bits() + seat * Controls::max_actions + i).bits();
+    const std::uint64_t stretch = (static_cast<std::uint64_t>(tick) + stream % 64) / (11 + stream % 13);
+    if (settings_.actions[i].name != "menu" && Random(stream + stretch).number() < 0.45) controls.held |= 1U << i;
+  }
+  return controls.to_input();
+}
+
+std::map<std::string, std::string> Game::content_files() const {
+  std::map<std::string, std::string> files = detail::texts_of(scripts_);
+  std::string& seen = files["game.json"] = detail::concat("tick_rate ", settings_.tick_rate, "\nactions");
+  for (const Action& action : settings_.actions) seen += " " + detail::quoted_text(action.name);
+  return files;
+}
+
+}  // namespace belay
