@@ -9,3 +9,8 @@ target_compile_definitions(belay_bench PRIVATE BELAY_SOURCE_DIR="${PROJECT_SOURC
                            BELAY_COMPILER="${CMAKE_CXX_COMPILER}" BELAY_ENTT_INCLUDE="${BELAY_entt_INCLUDE}")
 belay_link_present(belay_bench)
 target_link_libraries(belay_bench PRIVATE belay_dependency::entt)
+if(TARGET belay::player)
+  target_link_libraries(belay_bench PRIVATE belay::player belay_dependency::sdl3)
+else()
+  set_source_files_properties(sprites.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()
