@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/recording.hpp"
-#include "cli/window.hpp"
+#include "cli/replay.hpp"
 
 namespace belay::cli {
 
@@ -10,10 +10,8 @@ namespace belay::cli {
 [[gnu::weak]] int replay_headless(const Options&) { throw Error("not built"); }
 [[gnu::weak]] int host(const Options&) { throw Error("not built"); }
 [[gnu::weak]] int join(const Options&) { throw Error("not built"); }
-[[gnu::weak]] std::optional<std::string> window_obstacle() { return "not built"; }
-[[gnu::weak]] int run_in_window(const Options&) { throw Error("not built"); }
-[[gnu::weak]] int replay_in_window(const Options&) { throw Error("not built"); }
-[[gnu::weak]] std::unique_ptr<Window> Window::open(Game&, const Options&) { throw Error("not built"); }
+[[gnu::weak]] OpenReplay::OpenReplay(const Options& o, PlaybackOptions)
+    : replay(Replay::read(o.file)), game({}), playback(game.world(), replay, replay.setup().content) {}
 struct Recording::Writer {};
 [[gnu::weak]] Recording::Recording(const std::string&, const Game&, std::string) { throw Error("not built"); }
 [[gnu::weak]] Recording::~Recording() = default;
