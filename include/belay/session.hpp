@@ -101,7 +101,7 @@ class Session {
   Status status() const;
   /// None for a spectator, or while connecting.
   std::optional<std::size_t> seat() const;
-  /// How many seats have a player who is ready or playing.
+  /// How many seats are taken. Once the game has started, one who is still catching up does not count.
   std::size_t players_present() const;
   Tick confirmed() const;
   /// The last tick for which the host has every input, and so the goal while catching up.

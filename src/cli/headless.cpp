@@ -39,7 +39,7 @@ void Headless::end_recording() {
 }
 
 int Headless::finish() {
-  if (recording_) recording_->finish();
+  if (recording_) recording_->finish(game_.world().checksum());
   if (!options_.screenshot.empty()) Window::open(game_, options_)->screenshot();
   return cli::finish(game_, options_);
 }

@@ -63,10 +63,6 @@ class Guest final : public Peer {
   std::optional<std::size_t> seat() const override { return simulation_ ? state_.seat : std::nullopt; }
   std::size_t players_present() const override { return state_.present; }
   Tick latest() const override { return state_.complete; }
-  void measure(SessionStats& stats) const override {
-    stats.ping = host_.ping();
-    stats.loss = host_.loss();
-  }
 
  private:
   Status game_status() const override {
@@ -120,7 +116,7 @@ class Guest final : public Peer {
   void read_messages() try {
     while (const std::optional<std::string> bytes = host_.incoming.next()) {
       Message message = unpack(*bytes, max_host_message);
-      std::visit([this](auto& body) { take(body); }, message);
+      std::visit([this](auto& body) { this->take(body); }, message);
     }
   } catch (const Malformed& error) {
     lose(concat("the host broke the protocol: ", error.what()));
@@ -258,6 +254,8 @@ class Guest final : public Peer {
   }
 
   bool talk() override {
+    ping_ = host_.ping();
+    loss_ = host_.loss();
     if (!closed_ && now_ - host_.heard() > options_.timeout) {
       const std::string span = concat(static_cast<int>(std::ceil(options_.timeout)), " s");
       lose(host_.answered() ? "lost the connection: the host has been silent for " + span

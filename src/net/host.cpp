@@ -48,17 +48,10 @@ class Host final : public Peer {
   std::optional<std::size_t> seat() const override { return 0; }
   std::size_t players_present() const override {
     return 1 + std::ranges::count_if(roster_.members, [&](const Member& member) {
-             return started_ ? member.seated_from.has_value() : member.seat && member.ready;
+             return started_ ? member.seated_from.has_value() : member.seat.has_value();
            });
   }
   Tick latest() const override { return ledger().complete(); }
-  void measure(SessionStats& stats) const override {
-    for (const Member& member : roster_.members) {
-      if (!member.seat) continue;
-      stats.ping = std::max(stats.ping, member.connection.ping());
-      stats.loss = std::max(stats.loss, member.connection.loss());
-    }
-  }
 
  private:
   /// A player's desync, while its cause is being found.
@@ -231,7 +224,17 @@ class Host final : public Peer {
 
   // Talking
 
+  void measure_links() {
+    ping_ = loss_ = 0;
+    for (const Member& member : roster_.members) {
+      if (!member.seat) continue;
+      ping_ = std::max(ping_, member.connection.ping());
+      loss_ = std::max(loss_, member.connection.loss());
+    }
+  }
+
   bool talk() override {
+    if (!stopped_) measure_links();
     if (stopped_) {
       roster_.close_doors();
       stopped_at_ = stopped_at_.value_or(now_);

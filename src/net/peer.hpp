@@ -19,14 +19,13 @@ class Peer {
   void update(double now, const Session::InputSource& input);
   void leave();
   Session::Status status() const;
+  SessionStats stats() const;
   /// Null while there is no world.
   const Simulation* simulation() const { return simulation_.get(); }
 
   virtual std::optional<std::size_t> seat() const = 0;
   virtual std::size_t players_present() const = 0;
   virtual Tick latest() const = 0;
-  /// Fills in the ping and the loss.
-  virtual void measure(SessionStats& stats) const = 0;
 
  protected:
   virtual void hear(Address from, Packet& packet) = 0;
@@ -45,6 +44,8 @@ class Peer {
   SessionOptions options_;
   std::unique_ptr<Simulation> simulation_;
   double now_ = 0;  // seconds since the first update
+  double ping_ = 0;
+  double loss_ = 0;
   bool ticked_ = false;
   bool leaving_ = false;
   bool stopped_ = false;

@@ -72,6 +72,13 @@ void Peer::stop(const std::exception_ptr& error) {
   }
 }
 
+SessionStats Peer::stats() const {
+  SessionStats stats = simulation_ ? simulation_->stats : SessionStats();
+  stats.ping = ping_;
+  stats.loss = loss_;
+  return stats;
+}
+
 Session::Status Peer::status() const {
   if (ended_) return Session::Status::ended;
   return stopped_ || leaving_ ? Session::Status::ending : game_status();
@@ -113,11 +120,7 @@ Tick Session::latest() const { return peer_->latest(); }
 
 double Session::fraction() const { return status() == Status::playing ? peer_->simulation()->fraction() : 1; }
 
-SessionStats Session::stats() const {
-  SessionStats stats = peer_->simulation() != nullptr ? peer_->simulation()->stats : SessionStats();
-  peer_->measure(stats);
-  return stats;
-}
+SessionStats Session::stats() const { return peer_->stats(); }
 
 void Session::write_replay(const std::string& path) const {
   if (peer_->simulation() == nullptr) throw std::logic_error("cannot write a replay: the session never had a world");

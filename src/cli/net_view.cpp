@@ -1,0 +1,77 @@
+#include "cli/net_view.hpp"
+
+#include <cmath>
+
+#include "base/text.hpp"
+
+namespace belay::cli {
+namespace {
+
+using detail::concat;
+using Status = Session::Status;
+
+constexpr double news_seconds = 3;
+/// A shorter stall is not worth a notice.
+constexpr double long_stall = 0.5;
+
+}  // namespace
+
+std::string describe(const SessionStats& stats) {
+  return concat("ping ", std::lround(stats.ping * 1000), " ms, loss ", std::lround(stats.loss * 100), "%, rollback ",
+                stats.rollback_depth, " (at most ", stats.max_rollback_depth, "), stalls ", stats.stalls);
+}
+
+void SessionView::announce(std::string news, double now) {
+  report(news);
+  news_ = std::move(news);
+  news_until_ = now + news_seconds;
+}
+
+void SessionView::confirm(const ConfirmedTick& tick, const Session& session, double now) {
+  away_.resize(tick.inputs.size());
+  for (std::size_t seat = 0; seat < away_.size(); ++seat) {
+    if (away_[seat] != tick.inputs[seat].connected) continue;
+    away_[seat].flip();
+    if (session.status() == Status::catching_up) continue;
+    announce(concat("player ", seat + 1, away_[seat] ? " left" : " came back", " at tick ", tick.tick), now);
+  }
+}
+
+void SessionView::update(const Session& session, std::size_t players, double now) {
+  const Status before = std::exchange(status_, session.status());
+  if (status_ != Status::stalled) ran_at_ = now;
+  if (status_ == Status::waiting) {
+    const std::string waiting = concat("waiting for players: ", session.players_present(), " of ", players);
+    if (std::exchange(waiting_, waiting) != waiting && session.players_present() < players) report(waiting);
+  }
+  if (status_ != Status::catching_up) {
+    progress_.reset();
+  } else if (before != Status::catching_up) {
+    report(concat("catching up from tick ", session.confirmed(), " to tick ", session.latest()));
+    progress_.emplace("catching up", session.latest());
+  } else {
+    progress_->update(session.confirmed());
+  }
+  if ((status_ == Status::playing || status_ == Status::stalled) && !std::exchange(playing_, true)) {
+    announce(session.seat() ? concat("you are player ", *session.seat() + 1) : "you are watching", now);
+  }
+}
+
+std::string SessionView::status(const Session& session) const {
+  std::string text = describe(session.stats());
+  for (std::size_t seat = 0; seat < away_.size(); ++seat) {
+    if (away_[seat]) text += concat("\nplayer ", seat + 1, " has left");
+  }
+  return text;
+}
+
+std::string SessionView::notice(const Session& session, double now) const {
+  if (status_ == Status::waiting) return waiting_;
+  if (status_ == Status::catching_up)
+    return concat("catching up: tick ", session.confirmed(), " of ", session.latest());
+  if (status_ == Status::ending) return "the game is ending";
+  if (now - ran_at_ > long_stall) return "waiting for the other players' inputs";
+  return now < news_until_ ? news_ : "";
+}
+
+}  // namespace belay::cli

@@ -1,0 +1,192 @@
+#include <belay/game.hpp>
+#include <belay/replay.hpp>
+#include <belay/udp.hpp>
+
+#include "online/process.hpp"
+#include "support/expect.hpp"
+
+namespace belay::test {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+// All that it prints comes from a module's local and a coroutine's, which no save holds.
+const std::string script = R"(
+local presses = math.random(1000)
+belay.on("start", function()
+  belay.spawn({ Transform = {} })
+  belay.task(function()
+    local trail = 0
+    while true do
+      belay.wait(1)
+      for seat = 1, belay.player_count() do
+        if belay.pressed(seat, "a") then presses = presses + math.random(9) end
+        trail = (trail * 31 + (belay.connected(seat) and 1 or 2) + (belay.held(seat, "left") and 4 or 0)) % 1000003
+      end
+      if belay.tick() % 30 == 0 then print("at " .. belay.tick(), presses, trail) end
+    end
+  end)
+end)
+)";
+
+Arguments operator+(Arguments left, const Arguments& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+class Program : public testing::Test {
+ protected:
+  Program() { game.write("main.lua", script); }
+
+  Arguments run() const { return {"run", game.path(), "--headless", "--bots"}; }
+  Arguments replay(const std::string& file) const { return {"replay", game.path(), file, "--headless"}; }
+  Arguments host(const std::string& port = "0") const {
+    return {"host", game.path(), "--headless", "--bots", "--bind", "127.0.0.1", "--port", port};
+  }
+  Arguments join(const std::string& port) const {
+    return {"join", game.path(), "127.0.0.1:" + port, "--headless", "--bots"};
+  }
+
+  static std::string port_of(Process& process) {
+    const std::string mark = "listening on UDP port ";
+    if (!process.says(mark)) throw std::runtime_error(process.err());
+    return std::to_string(std::stoi(process.err().substr(process.err().find(mark) + mark.size())));
+  }
+
+  /// What a command prints, which must succeed.
+  static std::string output(Process& process) {
+    EXPECT_EQ(process.status(), 0) << process.err();
+    return process.out();
+  }
+  static std::string output(const Arguments& arguments) {
+    Process process(arguments);
+    return output(process);
+  }
+
+  static testing::AssertionResult fails(Process& process, std::string_view cause) {
+    if (process.status() == 1) return contains(process.err(), cause);
+    return testing::AssertionFailure() << "status " << process.status() << ": " << process.err();
+  }
+
+  const TemporaryFolder game;
+  const TemporaryFolder files;
+  const std::string recording = files.path("match.replay");
+};
+
+TEST_F(Program, ReplaysWhatItRecordedUnlessTheGameHasChanged) {
+  const std::string recorded = output(run() + Arguments{"--ticks", "200", "--seed", "5", "--record", recording});
+  EXPECT_TRUE(contains(recorded, "tick 200 checksum"));
+  EXPECT_EQ(output(replay(recording)), recorded);
+  EXPECT_EQ(output(replay(recording) + Arguments{"--ticks", "70"}),
+            output(run() + Arguments{"--ticks", "70", "--seed", "5"}));
+
+  game.write("game.json", R"({"title": "Renamed"})");
+  EXPECT_EQ(output(replay(recording)), recorded);
+  game.write("main.lua", script + "-- changed");
+  Process changed(replay(recording));
+  EXPECT_TRUE(fails(changed, "match.replay: the replay was made with other content: main.lua differs"));
+  EXPECT_EQ(changed.out(), "");
+}
+
+TEST_F(Program, ReplaysARecordingUpToItsCrash) {
+  Process crashing(run() + Arguments{"--record", recording});
+  ASSERT_TRUE(crashing.says("at 150"));
+  crashing.signal(SIGKILL);
+  crashing.status();
+  const Tick last = Replay::read(recording).last_tick();
+  EXPECT_GE(last, 120);
+  Process player(replay(recording));
+  EXPECT_EQ(output(player), output(run() + Arguments{"--ticks", std::to_string(last)}));
+  EXPECT_TRUE(contains(player.err(), "the recording was cut off, and plays up to tick " + std::to_string(last)));
+}
+
+TEST_F(Program, AKilledPlayerAndALateSpectatorEndAsTheHostDoes) {
+  const Arguments link{"--password", "rope", "--lag", "40", "--jitter", "15", "--loss", "10"};
+  Process hosting(host() + link + Arguments{"--ticks", "300", "--seed", "9", "--record", recording});
+  const Arguments joining = join(port_of(hosting)) + link;
+  Process victim(joining);
+  ASSERT_TRUE(victim.says("at 30"));
+  victim.signal(SIGKILL);
+  Process returning(joining);
+  Process spectator(joining + Arguments{"--spectate", "--record", files.path("watched.replay")});
+
+  const std::string played = output(hosting);
+  EXPECT_TRUE(contains(played, "tick 300 checksum"));
+  EXPECT_TRUE(contains(hosting.err(), "player 2 left at tick"));
+  EXPECT_TRUE(contains(hosting.err(), "player 2 came back at tick"));
+  EXPECT_EQ(output(returning), played);
+  EXPECT_EQ(output(spectator), played);
+  EXPECT_EQ(output(replay(recording)), played);
+  EXPECT_EQ(output(replay(files.path("watched.replay"))), played);
+}
+
+TEST_F(Program, RefusalsNameTheCauseAndLeaveTheGameAlone) {
+  const UdpListener deaf = udp_listen({.bind = "127.0.0.1"});
+  Process unanswered(join(std::to_string(deaf.port)));
+
+  const Arguments password{"--password", "rope"};
+  Process hosting(host() + password + Arguments{"--ticks", "300"});
+  const std::string port = port_of(hosting);
+  Process guest(join(port) + password);
+  ASSERT_TRUE(guest.says("you are player 2"));
+
+  files.write("main.lua", script + "-- changed");
+  Process modded(Arguments{"join", files.path(), "127.0.0.1:" + port, "--headless"} + password);
+  Process extra(join(port) + password);
+  Process stranger(join(port) + Arguments{"--spectate", "--password", "string"});
+  Process rival(host(port));
+  EXPECT_TRUE(fails(modded, "the host has other game content: main.lua differs"));
+  EXPECT_TRUE(fails(extra, "the game is full"));
+  EXPECT_TRUE(fails(stranger, "the host refused the password"));
+  EXPECT_TRUE(fails(rival, "Address already in use"));
+  EXPECT_TRUE(fails(unanswered, "the host did not answer within 5 s"));
+
+  const std::string offline = output(run() + Arguments{"--ticks", "300"});
+  EXPECT_EQ(output(hosting), offline);
+  EXPECT_EQ(output(guest), offline);
+}
+
+TEST_F(Program, AGuestSaysThatTheHostWasInterrupted) {
+  Process hosting(host());
+  Process guest(join(port_of(hosting)));
+  ASSERT_TRUE(guest.says("you are player 2"));
+  hosting.signal(SIGINT);
+  EXPECT_TRUE(contains(output(hosting), " checksum "));
+  EXPECT_TRUE(fails(guest, "the host left at tick"));
+}
+
+TEST_F(Program, AllStopAtTheTickOfAScriptError) {
+  game.write("main.lua", script + "belay.on('tick', function() assert(belay.tick() < 20, 'broken') end)");
+  Process hosting(host() + Arguments{"--lag", "80"});
+  Process guest(join(port_of(hosting)));
+  Process offline(run());
+  for (Process* process : {&offline, &hosting, &guest}) {
+    EXPECT_TRUE(fails(*process, "broken"));
+    EXPECT_EQ(process->out(), offline.out());
+  }
+}
+
+TEST_F(Program, ADesyncIsNamedAndLeavesAReplay) {
+  Game faulty({.scripts = {.folder = game.path(), .on_print = [](std::string_view) {}}});
+  faulty.world().system("fault", [](World& world, double) {
+    world.each<Transform>([&](Transform& transform) { transform.x = world.tick() >= 7 ? 4 : 0; });
+  });
+  faulty.scripts().load();
+  faulty.scripts().start();
+  const UdpListener listener = udp_listen({.bind = "127.0.0.1"});
+  Session session =
+      Session::host(listener.transport, faulty.world(),
+                    {.content = Content::of(faulty.world(), faulty.content_files())}, {.checksum_every = 10});
+  Process guest(join(std::to_string(listener.port)));
+  const auto update = [&] {
+    session.update(std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(), Input());
+    return false;
+  };
+  EXPECT_EQ(thrown<Desync>([&] { eventually(update); }),
+            "desync at tick 7: entity #1, Transform.x is 4.0 here and 0.0 for player 2");
+  EXPECT_TRUE(fails(guest, "desync at tick 7: entity #1, Transform.x is 0.0 here and 4.0 for player 1"));
+  EXPECT_TRUE(contains(output(replay(guest.folder.path("desync-7-player2.replay"))), " checksum "));
+}
+
+}  // namespace
+}  // namespace belay::test
