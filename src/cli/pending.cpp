@@ -1,5 +1,5 @@
-#include "cli/commands.hpp"
 #include <belay/scripts.hpp>
+#include "cli/commands.hpp"
 
 namespace belay::cli {
 
