@@ -235,15 +235,20 @@ class World {
   detail::Pages* find_store() const;
   template <class T>
   detail::Pages* store();
+  template <class... Ts, std::size_t... I>
+  Entity spawn_directly(std::index_sequence<I...> indices, const Ts&... components);
   template <class... Ts, class F, std::size_t... I>
   void run_query(const std::string_view* space, F& visit, std::index_sequence<I...> indices);
 
-  detail::Pages* make_store(const detail::Type& type, std::atomic<std::uint32_t>& number);
-  detail::Pages* lookup_store(const detail::Type& type, std::atomic<std::uint32_t>& number) const;
+  detail::Pages* make_store(const detail::Type& type);
+  // Pure, so that a loop of lookups can keep the store in a register.
+  [[gnu::pure]] detail::Pages* lookup_store(const detail::Type& type) const noexcept;
   detail::Described& describe_type(const detail::Type& type, std::string name);
-  void* singleton_of(const detail::Type& type, std::atomic<std::uint32_t>& number);
+  void* singleton_of(const detail::Type& type, std::uint32_t number);
   EntityId resolve(Handle entity, std::string_view action) const;
   [[noreturn]] void throw_missing(Handle entity, const detail::Type& type) const;
+  std::uint32_t next_slot();
+  Entity fill_slot(std::uint32_t slot, std::uint32_t stores);
   Entity spawn_components(Components components, const std::string_view* space, const Handle* parent);
   void recreate_components(Handle entity, Components components);
   void add_component(Handle entity, detail::NewComponent component);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 #include <stdexcept>
 
 #include "base/text.hpp"
@@ -107,13 +108,17 @@ void EntityTable::assign(std::vector<Slot>& slots, Data& data, const std::vector
   data.pages.resize(from.pages.size());
   data.free_pages = from.free_pages;
   static_cast<Counts&>(data) = from;
-  for (std::size_t index = 0; index < from.pages.size(); ++index) {
-    const std::size_t first = index;
-    for (; index < from.pages.size() && data.pages[index].stamp != from.pages[index].stamp; ++index) {
-      data.pages[index] = from.pages[index];
+  const std::span<SlotPage> pages(data.pages);
+  for (std::size_t index = 0; index < pages.size(); ++index) {
+    const SlotPage& source = from.pages[index];
+    if (pages[index].stamp == source.stamp) continue;
+    for (std::size_t word = 0; word < page_words; ++word) {
+      const std::size_t first = index * page_slots + word * 64;
+      while (word < page_words && pages[index].word_stamps[word] != source.word_stamps[word]) ++word;
+      copy_range(slots, from_slots, first, index * page_slots + word * 64);
+      copy_range(data.links, from.links, first, index * page_slots + word * 64);
     }
-    copy_range(slots, from_slots, first * page_slots, index * page_slots);
-    copy_range(data.links, from.links, first * page_slots, index * page_slots);
+    pages[index] = source;
   }
 }
 

@@ -30,6 +30,8 @@ class EntityTable final : public StatePart {
     /// Unique to the page's present contents, so that a copy skips a page that has the same stamp. A world that was
     /// once large must keep every slot's generation, but need not copy them on every tick.
     std::uint64_t stamp = 0;
+    /// Likewise for the records and links of each 64 slots.
+    std::array<std::uint64_t, page_words> word_stamps{};
     PageBits alive{};
     PageBits free{};
     PageBits paused{};
@@ -45,13 +47,13 @@ class EntityTable final : public StatePart {
   }
   /// Cannot fail.
   EntityId create(std::uint32_t slot, std::uint32_t stores, std::uint64_t epoch, std::uint32_t space, bool paused) {
-    if (slot == slots_.size()) {
+    SlotPage& page = touch(slot);
+    if (data_.free_count == 0) {
       slots_.emplace_back();
     } else {
-      data_.pages[slot / page_slots].free[word_of(slot)] &= ~bit_of(slot);
+      page.free[word_of(slot)] &= ~bit_of(slot);
       --data_.free_count;
     }
-    SlotPage& page = touch(slot);
     page.alive[word_of(slot)] |= bit_of(slot);
     if (paused) page.paused[word_of(slot)] |= bit_of(slot);
     const std::uint32_t generation = (slots_[slot].generation & ~Slot::dead) + 1;
@@ -70,8 +72,9 @@ class EntityTable final : public StatePart {
   /// Frees a dead slot, unless its generations are used up.
   void recycle(std::uint32_t slot) {
     if (slots_[slot].generation == (EntityId::max_generation | Slot::dead)) return;
-    touch(slot).free[word_of(slot)] |= bit_of(slot);
-    data_.free_pages[slot / page_slots / 64] |= bit_of(slot / page_slots);
+    std::uint64_t& free = touch(slot).free[word_of(slot)];
+    if (free == 0) data_.free_pages[slot / page_slots / 64] |= bit_of(slot / page_slots);
+    free |= bit_of(slot);
     if (data_.free_count++ == 0 || slot < data_.free_hint) data_.free_hint = slot / 64 * 64;
   }
 
@@ -136,7 +139,7 @@ class EntityTable final : public StatePart {
   static void assign(std::vector<Slot>& slots, Data& data, const std::vector<Slot>& from_slots, const Data& from);
   SlotPage& touch(std::uint32_t slot) {
     SlotPage& page = data_.pages[slot / page_slots];
-    page.stamp = ++last_stamp_;
+    page.stamp = page.word_stamps[word_of(slot)] = ++last_stamp_;
     return page;
   }
   Links& edit_links(std::uint32_t slot);

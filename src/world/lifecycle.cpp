@@ -17,10 +17,11 @@ EntityId State::create(Components components, Placement placement) {
   std::uint32_t mask = 0;
   for (const NewComponent& component : components) {
     const ComponentStore& store = store_of(component.store);
-    if (store.described != nullptr && store.described->spawn_test && !store.described->spawn_test(component.value)) {
+    if (store.watched && store.described != nullptr && store.described->spawn_test &&
+        !store.described->spawn_test(component.value)) {
       return {};
     }
-    mask |= store.mask();
+    mask |= store.mask;
   }
   const std::uint32_t slot = entities.next_slot();
   if (placement.parent != no_slot) entities.reserve_links(std::max(slot, placement.parent));
@@ -31,9 +32,7 @@ EntityId State::create(Components components, Placement placement) {
     while (inserted-- > 0) store_of(components[inserted].store).erase(slot);
     throw;
   }
-  const bool paused =
-      spaces.all.try_get(placement.space == 0 ? SpaceKey(0, 1) : spaces.all.key_at(placement.space))->paused;
-  const EntityId id = entities.create(slot, mask, epoch, placement.space, paused);
+  const EntityId id = entities.create(slot, mask, epoch, placement.space, spaces.at(placement.space).paused);
   if (placement.parent != no_slot) entities.link(slot, placement.parent);
   changed();
   return id;
@@ -46,7 +45,7 @@ void State::attach(EntityId id, NewComponent component) {
                                        std::uint64_t{slots[id.slot()].number}, " already has one"));
   }
   insert(id.slot(), component);
-  entities.edit(id.slot()).stores |= store.mask();
+  entities.edit(id.slot()).stores |= store.mask;
   changed();
 }
 
@@ -65,7 +64,7 @@ void State::start(EntityId id) {
   FirstError error;
   // By index, because a hook may add hooks.
   for (std::size_t i = 0; i < stores.hooked.size(); ++i) {
-    if ((stores.hooked[i]->mask() & mask) != 0) error.attempt([&] { start(id, *stores.hooked[i]); });
+    if ((stores.hooked[i]->mask & mask) != 0) error.attempt([&] { start(id, *stores.hooked[i]); });
   }
   error.rethrow();
 }
@@ -86,7 +85,7 @@ bool State::stop_all(EntityId id, FirstError& error) {
   bool any = false;
   for (std::size_t i = 0; i < stores.hooked.size() && alive(id); ++i) {
     ComponentStore& store = *stores.hooked[i];
-    if ((slots[id.slot()].stores & store.mask()) == 0 || !store.has(id.slot())) continue;
+    if ((slots[id.slot()].stores & store.mask) == 0 || !store.has(id.slot())) continue;
     if (store.stage(id.slot()) == Stage::stopped) continue;
     any = true;
     error.attempt([&] { stop(id, store); });
@@ -131,7 +130,7 @@ void State::strip(EntityId id) {
   if (!alive(id)) throw StaleHandle("stale handle: cannot recreate an entity that was destroyed as it stopped");
 }
 
-inline void State::bury(EntityId id) {
+void State::bury(EntityId id) {
   const std::uint32_t slot = id.slot();
   each_store(slot, [&](ComponentStore& store) { erase(id, store); });
   if (entities.is_linked(slot)) {
@@ -145,6 +144,17 @@ inline void State::bury(EntityId id) {
     dead_slots_.push_back(slot);
   }
   changed();
+}
+
+// What bury() comes to without hooks, links or a query under way.
+inline void State::drop(std::uint32_t slot) {
+  const std::span all(stores.all);
+  for (std::uint32_t mask = slots[slot].stores; mask != 0; mask &= mask - 1) {
+    for (auto i = static_cast<std::size_t>(std::countr_zero(mask)); i < all.size(); i += 32) all[i]->erase(slot);
+  }
+  changed();
+  entities.kill(slot);
+  entities.recycle(slot);
 }
 
 // Appends the subtree to `order`, children first, and marks it as dying. Returns whether part of it already was.
@@ -206,10 +216,13 @@ void State::destroy_with_hooks(EntityId id) {
 bool State::destroy(EntityId id) {
   const Slot& record = slots[id.slot()];
   if (record.dying != 0) return false;
-  if ((record.stores & stores.hooked_mask) != 0 || entities.links(id.slot()).first != no_slot) {
+  const bool linked = entities.is_linked(id.slot());
+  if ((record.stores & stores.hooked_mask) != 0 || (linked && entities.links(id.slot()).first != no_slot)) {
     destroy_with_hooks(id);
-  } else {
+  } else if (busy != 0 || linked) {
     bury(id);
+  } else {
+    drop(id.slot());
   }
   return true;
 }
@@ -225,6 +238,14 @@ void State::settle() {
 
 using detail::State;
 using detail::state_of;
+
+std::uint32_t World::next_slot() { return state_of(*this).entities.next_slot(); }
+
+Entity World::fill_slot(std::uint32_t slot, std::uint32_t stores) {
+  State& state = state_of(*this);
+  state.changed();
+  return {state.entities.create(slot, stores, state.epoch, 0, state.spaces.at(0).paused), state.epoch};
+}
 
 Entity World::spawn_components(Components components, const std::string_view* space, const Handle* parent) {
   State& state = state_of(*this);
@@ -258,7 +279,8 @@ void World::add_component(Handle entity, detail::NewComponent component) {
 }
 
 bool World::remove_component(Handle entity, detail::Pages* store) {
-  return store != nullptr && contains(entity) && state_of(*this).remove(entity.id_, detail::store_of(store));
+  return store != &storage_->no_store && contains(entity) &&
+         state_of(*this).remove(entity.id_, detail::store_of(store));
 }
 
 bool World::destroy(Handle entity) { return contains(entity) && state_of(*this).destroy(entity.id_); }

@@ -9,21 +9,31 @@
 // Making, copying and destroying values through their Type.
 namespace belay::detail {
 
-/// A memcpy that makes no call for the sizes that most components have.
-inline void copy_bytes(void* to, const void* from, std::size_t size) {
-  const auto both_ends = [&](std::size_t piece) {
-    std::memcpy(to, from, piece);
-    std::memcpy(static_cast<std::byte*>(to) + size - piece, static_cast<const std::byte*>(from) + size - piece, piece);
+/// Calls `use(copy)`, where `copy(to, from)` is a memcpy of `size` bytes that makes no call for the sizes that most
+/// components have.
+template <class F>
+[[gnu::always_inline]] inline void with_copier(std::size_t size, F use) {
+  const auto both_ends = [size](auto piece) {
+    return [size](void* to, const void* from) {
+      constexpr std::size_t bytes = sizeof piece;
+      std::memcpy(to, from, bytes);
+      std::memcpy(static_cast<std::byte*>(to) + size - bytes, static_cast<const std::byte*>(from) + size - bytes,
+                  bytes);
+    };
   };
   if (size - 8 <= 8) {
-    both_ends(8);
+    use(both_ends(std::array<char, 8>()));
   } else if (size - 16 <= 16) {
-    both_ends(16);
+    use(both_ends(std::array<char, 16>()));
   } else if (size - 4 <= 4) {
-    both_ends(4);
+    use(both_ends(std::array<char, 4>()));
   } else {
-    std::memcpy(to, from, size);
+    use([size](void* to, const void* from) { std::memcpy(to, from, size); });
   }
+}
+
+inline void copy_bytes(void* to, const void* from, std::size_t size) {
+  with_copier(size, [=](auto copy) { copy(to, from); });
 }
 
 inline void copy_construct(const Type& type, void* at, const void* from) {

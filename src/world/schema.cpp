@@ -50,6 +50,7 @@ void set_transient(Described& described) { described.transient = true; }
 
 void set_spawn_test(Described& described, std::function<bool(const void*)> test) {
   described.spawn_test = std::move(test);
+  described.store->watched = true;
 }
 
 const Field* Described::find_field(std::string_view field) const {

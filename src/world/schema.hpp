@@ -1,8 +1,8 @@
 #pragma once
 
 #include <belay/description.hpp>
+#include <belay/detail/storage.hpp>
 
-#include <atomic>
 #include <deque>
 #include <map>
 #include <memory>
@@ -30,6 +30,7 @@ struct Enumerator {
 struct Described {
   std::string name;
   const Type* type = nullptr;
+  Pages* store = nullptr;
   std::deque<Field> fields;
   std::deque<Function> methods;
   std::vector<Enumerator> enumerators;
@@ -66,7 +67,5 @@ class Schema {
 };
 
 std::string cpp_name(const Type& type);
-/// The number that detail::type_number holds for this type. Never 0.
-std::uint32_t number_of(const Type& type);
 
 }  // namespace belay::detail

@@ -29,7 +29,7 @@ class Spaces final : public StatePart {
   SpaceKey find(std::string_view name) const;
   /// Throws std::invalid_argument if there is none.
   SpaceKey require(std::string_view name) const;
-  const Space& at(std::uint32_t slot) const { return all.get(all.key_at(slot)); }
+  const Space& at(std::uint32_t slot) const { return all.get(slot == 0 ? SpaceKey(0, 1) : all.key_at(slot)); }
   /// Sorted.
   std::vector<std::string> names() const;
 

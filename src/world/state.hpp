@@ -15,11 +15,9 @@
 #include "world/spaces.hpp"
 #include "world/stores.hpp"
 #include "world/timers.hpp"
+#include "world/unique_number.hpp"
 
 namespace belay::detail {
-
-/// A number that no other call in the process returns, and never 0.
-std::uint64_t unique_number();
 
 /// The tick and the random generator.
 struct Clock final : StatePart {
@@ -165,8 +163,9 @@ struct State : Storage {
   void stop(EntityId id, ComponentStore& store);
   bool stop_all(EntityId id, FirstError& error);
   bool doom(std::uint32_t root, std::vector<EntityId>& order);
-  void destroy_with_hooks(EntityId id);
-  void bury(EntityId id);
+  [[gnu::noinline]] void destroy_with_hooks(EntityId id);
+  [[gnu::noinline]] void bury(EntityId id);
+  void drop(std::uint32_t slot);
   void drop_removed_spaces();
 
   std::vector<EntityId> doomed_;  // being destroyed, by this call or one further out

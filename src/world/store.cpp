@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "world/unique_number.hpp"
+
 namespace belay::detail {
 namespace {
 
@@ -75,8 +77,7 @@ void Store::place(StorePage& page, std::uint32_t slot, bool pooled, Construct co
     if (page.column == nullptr) page.column = allocate(page_slots);
     construct(page.column + slot % page_slots * type_->size);
   }
-  page.present[word_of(slot)] |= bit_of(slot);
-  ++page.count;
+  page.occupy(slot);
 }
 
 void Store::insert_slowly(std::uint32_t slot, void* value) {
@@ -107,7 +108,7 @@ void Store::recycle(std::uint32_t slot) {
 
 void Store::release_value(StorePage& page, std::uint32_t slot) {
   if (!type_->trivial) type_->destroy(page.at(slot, type_->size));
-  if ((page.pooled[word_of(slot)] & bit_of(slot)) == 0) return;
+  if (!test(page.pooled, slot)) return;
   const auto cell = page.cells.begin() + static_cast<std::ptrdiff_t>(page.rank_of(slot));
   free_cells_.push_back(*cell);
   page.cells.erase(cell);
@@ -121,18 +122,17 @@ std::size_t Store::assign(const Store& other) {
   for (std::size_t index = 0, end = std::max(used_pages(), theirs); index < end; ++index) {
     const Page& from = index < theirs ? *other.pages[index] : no_page();
     if (from.count == 0 && (index >= pages.size() || pages[index]->count == 0)) continue;
-    StorePage& to = make_page(index);
+    StorePage& to =
+        index < used_pages_ && pages[index]->count != 0 ? static_cast<StorePage&>(*pages[index]) : make_page(index);
     bytes += type_->trivial ? copy_page_bytes(to, from) : copy_page_values(to, from);
     if (from.count != 0) bytes += page_record_bytes;
   }
   return bytes;
 }
 
-std::size_t Store::copy_page_bytes(StorePage& to, const Page& from) {
-  const std::size_t size = type_->size;
+void Store::copy_shape(StorePage& to, const Page& from) {
   const std::size_t cells = from.cells.size();
-  const bool has_column = from.count > cells;
-  if (has_column && to.column == nullptr) to.column = allocate(page_slots);
+  if (from.count > cells && to.column == nullptr) to.column = allocate(page_slots);
   if (to.cells.size() < cells) {
     reserve_cells(cells - to.cells.size());
     to.cells.reserve(cells);
@@ -143,7 +143,25 @@ std::size_t Store::copy_page_bytes(StorePage& to, const Page& from) {
   to.present = from.present;
   to.pooled = from.pooled;
   to.rank = from.rank;
-  for (std::size_t i = 0; i < cells; ++i) copy_bytes(to.cells[i], from.cells[i], size);
+  if (from.stamp == 0 && from.count != 0) from.stamp = unique_number();
+  to.stamp = from.stamp;
+}
+
+std::size_t Store::copy_page_bytes(StorePage& to, const Page& from) {
+  if (from.stamp == 0 || to.stamp != from.stamp) copy_shape(to, from);
+  const std::size_t size = plain_size_;
+  const std::size_t cells = from.cells.size();
+  const bool has_column = from.count > cells;
+  std::byte* const* const targets = to.cells.data();
+  std::byte* const* const sources = from.cells.data();
+  with_copier(size, [=](auto copy) {
+    for (std::size_t i = 0; i < cells; ++i) copy(targets[i], sources[i]);
+  });
+
+  if (from.count - cells >= page_slots - page_slots / 16) {
+    std::memcpy(to.column, from.column, page_slots * size);
+    return from.count * size;
+  }
 
   // One copy spans neighbouring words, gaps and all, unless the page has emptied out.
   std::size_t bytes = cells * size;

@@ -16,7 +16,7 @@ namespace belay::detail {
 /// value as it arrives, so that none ever has to move.
 class Store : public Pages {
  public:
-  explicit Store(const Type& type) : type_(&type) {}
+  explicit Store(const Type& type) : type_(&type), plain_size_(type.trivial ? type.size : 0) {}
   Store(const Store& other) : Store(*other.type_) { assign(other); }
   Store& operator=(const Store&) = delete;
   ~Store();
@@ -35,17 +35,17 @@ class Store : public Pages {
 
   /// Moves a value into a slot that has none. A failure changes nothing.
   void insert(std::uint32_t slot, void* value) {
-    StorePage* page = slot / page_slots < used_pages_ ? &page_at(slot) : nullptr;
-    if (page == nullptr || page->column == nullptr || !type_->trivial || page->is_hidden(slot)) {
-      return insert_slowly(slot, value);
-    }
-    copy_bytes(page->column + slot % page_slots * type_->size, value, type_->size);
-    page->present[word_of(slot)] |= bit_of(slot);
-    ++page->count;
+    auto* page = static_cast<StorePage*>(open_page(slot));
+    if (page == nullptr || plain_size_ == 0 || page->is_hidden(slot)) return insert_slowly(slot, value);
+    page->occupy(slot);
+    copy_bytes(page->column + slot % page_slots * plain_size_, value, plain_size_);
   }
+  /// Does nothing for a slot that has no value.
   void erase(std::uint32_t slot) {
+    if (slot / page_slots >= used_pages_) return;
     StorePage& page = page_at(slot);
-    page.present[word_of(slot)] &= ~bit_of(slot);
+    if (!test(page.present, slot)) return;
+    page.present[word_of(slot)] ^= bit_of(slot);
     release(page, slot);
   }
   /// Makes the value absent, but leaves it alive until recycle().
@@ -72,7 +72,7 @@ class Store : public Pages {
  private:
   struct StorePage : Page {
     PageBits hidden{};
-    bool is_hidden(std::uint32_t slot) const { return (hidden[word_of(slot)] & bit_of(slot)) != 0; }
+    bool is_hidden(std::uint32_t slot) const { return test(hidden, slot); }
   };
   struct FreeBlock {
     std::size_t align;
@@ -89,14 +89,19 @@ class Store : public Pages {
   template <class Construct>
   void place(StorePage& page, std::uint32_t slot, bool pooled, Construct construct);
   void release(StorePage& page, std::uint32_t slot) {
-    if (!type_->trivial || (page.pooled[word_of(slot)] & bit_of(slot)) != 0) release_value(page, slot);
     --page.count;
+    page.stamp = 0;
+    if (plain_size_ == 0 || test(page.pooled, slot)) [[unlikely]] {
+      release_value(page, slot);
+    }
   }
   void release_value(StorePage& page, std::uint32_t slot);
+  void copy_shape(StorePage& to, const Page& from);
   std::size_t copy_page_bytes(StorePage& to, const Page& from);
   std::size_t copy_page_values(StorePage& to, const Page& from);
 
   const Type* type_;
+  std::size_t plain_size_;              // 0 unless values are copied as bytes
   mutable std::size_t used_pages_ = 0;  // an upper bound, tightened by used_pages()
   std::vector<std::unique_ptr<StorePage>> owned_pages_;
   std::vector<std::unique_ptr<std::byte, FreeBlock>> blocks_;

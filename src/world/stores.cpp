@@ -17,13 +17,14 @@ using Copies = std::deque<Store>;
 ComponentStore& Stores::make(const Type& type) {
   ComponentStore& store = *all.emplace_back(std::make_unique<ComponentStore>(type));
   store.index = static_cast<std::uint32_t>(all.size() - 1);
+  store.mask = 1U << (store.index % 32);
   return store;
 }
 
 ComponentStore& Stores::of(const Type& type) {
   const std::uint32_t number = number_of(type);
-  if (number >= state_.by_type.size()) state_.by_type.resize(number + 1);
-  if (state_.by_type[number] == nullptr) {
+  if (number + 1 >= state_.by_type.size()) state_.by_type.resize(number + 2, &state_.no_store);
+  if (state_.by_type[number] == &state_.no_store) {
     ComponentStore& store = make(type);
     store.described = state_.schema.find(type);
     state_.by_type[number] = &store;
@@ -73,8 +74,8 @@ void Stores::hook(ComponentStore& store) {
     return store.script_name.empty() && !other->script_name.empty();
   };
   hooked.insert(std::ranges::find_if(hooked, is_later), &store);
-  store.hooked = true;
-  hooked_mask |= store.mask();
+  store.hooked = store.watched = true;
+  hooked_mask |= store.mask;
 }
 
 std::vector<const ComponentStore*> Stores::in_canonical_order() const {

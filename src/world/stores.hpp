@@ -31,7 +31,6 @@ struct ComponentStore : Store {
   Callbacks<World&, Entity> on_remove;
   std::vector<Stage> stages;  // by slot, for a hooked store
 
-  std::uint32_t mask() const { return 1U << (index % 32); }
   Stage stage(std::uint32_t slot) const { return slot < stages.size() ? stages[slot] : Stage::live; }
   void set_stage(std::uint32_t slot, Stage stage) {
     if (slot >= stages.size()) stages.resize(slot + 1);

@@ -1,16 +1,9 @@
 // A world's life, its types, and the errors of its handles.
-#include <atomic>
-
 #include "base/text.hpp"
 #include "world/state.hpp"
 
 namespace belay {
 namespace detail {
-
-std::uint64_t unique_number() {
-  static std::atomic<std::uint64_t> last{0};
-  return last.fetch_add(1, std::memory_order_relaxed) + 1;
-}
 
 State::State(World& owner, std::uint64_t seed) : world(owner) {
   clock.random = Random(seed);
@@ -25,15 +18,6 @@ using detail::concat;
 using detail::State;
 using detail::state_of;
 
-namespace {
-
-std::uint32_t assign_number(const detail::Type& type, std::atomic<std::uint32_t>& number) {
-  if (number.load(std::memory_order_relaxed) == 0) number.store(detail::number_of(type), std::memory_order_relaxed);
-  return number.load(std::memory_order_relaxed);
-}
-
-}  // namespace
-
 World::World(std::uint64_t seed) : storage_(nullptr), anchor_(std::make_shared<World*>(this)) {
   storage_ = new State(*this, seed);
 }
@@ -43,14 +27,10 @@ World::~World() {
   delete &state_of(*this);
 }
 
-detail::Pages* World::make_store(const detail::Type& type, std::atomic<std::uint32_t>& number) {
-  assign_number(type, number);
-  return &state_of(*this).stores.of(type);
-}
+detail::Pages* World::make_store(const detail::Type& type) { return &state_of(*this).stores.of(type); }
 
-detail::Pages* World::lookup_store(const detail::Type& type, std::atomic<std::uint32_t>& number) const {
-  const std::uint32_t index = assign_number(type, number);
-  return index < storage_->by_type.size() ? storage_->by_type[index] : nullptr;
+detail::Pages* World::lookup_store(const detail::Type& type) const noexcept {
+  return storage_->find(detail::number_of(type));
 }
 
 detail::Described& World::describe_type(const detail::Type& type, std::string name) {
@@ -59,12 +39,13 @@ detail::Described& World::describe_type(const detail::Type& type, std::string na
     throw std::invalid_argument(concat("the name ", name, " is taken by a Lua component"));
   }
   detail::Described& described = state.schema.add(type, std::move(name));
-  state.stores.of(type).described = &described;
+  described.store = &state.stores.of(type);
+  detail::store_of(described.store).described = &described;
   return described;
 }
 
-void* World::singleton_of(const detail::Type& type, std::atomic<std::uint32_t>& number) {
-  return state_of(*this).singletons.of(type, assign_number(type, number));
+void* World::singleton_of(const detail::Type& type, std::uint32_t number) {
+  return state_of(*this).singletons.of(type, number != 0 ? number : detail::number_of(type));
 }
 
 EntityId World::resolve(Handle entity, std::string_view action) const {

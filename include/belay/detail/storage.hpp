@@ -2,6 +2,7 @@
 
 #include <belay/entity.hpp>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -9,7 +10,7 @@
 #include <memory>
 #include <vector>
 
-// The part of a world's layout that inline lookups and queries read. Only code in src/ changes it.
+// The part of a world's layout that inline lookups, queries and spawns use. Only World changes it.
 namespace belay::detail {
 
 inline constexpr std::uint32_t page_slots = 1024;
@@ -18,12 +19,15 @@ using PageBits = std::array<std::uint64_t, page_words>;
 
 constexpr std::uint64_t bit_of(std::uint32_t slot) { return std::uint64_t{1} << (slot % 64); }
 constexpr std::uint32_t word_of(std::uint32_t slot) { return slot / 64 % page_words; }
+constexpr bool test(const PageBits& bits, std::uint32_t slot) { return (bits[word_of(slot)] >> (slot % 64) & 1U) != 0; }
 
 /// One component type's values for 1,024 slots. A value lies in the column, at its slot's index, or in a cell of the
 /// store's pool, found by its rank in `pooled`. It never moves while it exists, except in a restore.
 struct Page {
   std::byte* column = nullptr;
   std::uint32_t count = 0;  // of values held, removed ones that await recycling included
+  /// Two pages with the same stamp, if it is not 0, have values for the same slots in the same places.
+  mutable std::uint64_t stamp = 0;
   std::vector<std::byte*> cells;
   PageBits present{};
   PageBits pooled{};
@@ -33,20 +37,35 @@ struct Page {
     return rank[word_of(slot)] + static_cast<std::size_t>(std::popcount(pooled[word_of(slot)] & (bit_of(slot) - 1)));
   }
   void* at(std::uint32_t slot, std::size_t size) const {
-    if ((pooled[word_of(slot)] & bit_of(slot)) != 0) [[unlikely]] {
+    if (test(pooled, slot)) [[unlikely]] {
       return cells[rank_of(slot)];
     }
+    if (column == nullptr) __builtin_unreachable();  // spares the caller of find() a test
     return column + slot % page_slots * size;
+  }
+  void* find(std::uint32_t slot, std::size_t size) const { return test(present, slot) ? at(slot, size) : nullptr; }
+  /// Records that the slot has a value.
+  void occupy(std::uint32_t slot) {
+    present[word_of(slot)] |= bit_of(slot);
+    ++count;
+    stamp = 0;
   }
 };
 
 struct Pages {
   std::vector<Page*> pages;  // never null
+  std::uint32_t mask = 0;    // its bit in Slot::stores
+  bool watched = false;      // by hooks or a spawn test
+
+  /// The slot's page, if that has a column and is in use. Else null.
+  Page* open_page(std::uint32_t slot) const {
+    if (slot / page_slots >= pages.size()) return nullptr;
+    Page* page = pages[slot / page_slots];
+    return page->column != nullptr && page->count != 0 ? page : nullptr;
+  }
 
   void* find(std::uint32_t slot, std::size_t size) const {
-    if (slot / page_slots >= pages.size()) return nullptr;
-    const Page& page = *pages[slot / page_slots];
-    return (page.present[word_of(slot)] & bit_of(slot)) != 0 ? page.at(slot, size) : nullptr;
+    return slot / page_slots < pages.size() ? pages[slot / page_slots]->find(slot, size) : nullptr;
   }
 };
 
@@ -59,6 +78,11 @@ struct Slot {
   std::uint64_t number : 47 = 0;
   std::uint64_t dying : 1 = 0;
   std::uint64_t space : 16 = 0;
+
+  /// An epoch of 0 matches any.
+  bool holds(EntityId id, std::uint64_t birth) const {
+    return generation == id.generation() && (__builtin_expect(epoch == birth, 1) != 0 || birth == 0);
+  }
 };
 
 /// Changes whenever the set that a query matches may have changed. It is a type of its own, so that the compiler
@@ -67,9 +91,11 @@ enum class Revision : std::uint64_t {};
 
 struct Storage {
   std::vector<Slot> slots;
-  std::vector<Pages*> by_type;  // by type number; null where this world has no store
+  Pages no_store;
+  std::vector<Pages*> by_type{&no_store};  // by type number; no_store where this world has none, and at the end
   Revision revision{};
 
+  Pages* find(std::size_t type_number) const { return by_type[std::min(type_number, by_type.size() - 1)]; }
   bool alive(EntityId id) const { return id.slot() < slots.size() && slots[id.slot()].generation == id.generation(); }
 };
 

@@ -3,7 +3,6 @@
 #include <belay/value.hpp>
 
 #include <array>
-#include <atomic>
 #include <cstddef>
 #include <new>
 #include <optional>
@@ -170,8 +169,11 @@ const Type& type_of() {
   return type;
 }
 
-/// A small number for each type, the same in all worlds of the process; 0 until the type is first stored.
+/// A small number for each type, the same in all worlds of the process. Never 0.
+std::uint32_t number_of(const Type& type);
+
+/// Reads as 0 in the constructor of a global that runs before its own initialiser.
 template <class T>
-inline std::atomic<std::uint32_t> type_number{0};
+inline const std::uint32_t type_number = number_of(type_of<T>());
 
 }  // namespace belay::detail

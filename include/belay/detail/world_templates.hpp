@@ -2,6 +2,8 @@
 
 #include <belay/world.hpp>
 
+#include <cstring>
+
 // The typed layer of World and Ref, over the type-erased code in src/.
 namespace belay {
 
@@ -33,8 +35,8 @@ std::array<Value, sizeof...(Args)> list_values(Args&&... arguments) {
 }  // namespace detail
 
 inline bool World::contains(Handle entity) const {
-  return storage_->alive(entity.id_) &&
-         (entity.epoch_ == 0 || storage_->slots[entity.id_.slot()].epoch == entity.epoch_);
+  const std::uint32_t slot = entity.id_.slot();
+  return slot < storage_->slots.size() && storage_->slots[slot].holds(entity.id_, entity.epoch_);
 }
 
 inline Entity World::entity(Handle entity) const {
@@ -44,18 +46,18 @@ inline Entity World::entity(Handle entity) const {
 template <class T>
 detail::Pages* World::find_store() const {
   using Plain = std::remove_const_t<T>;
-  const std::uint32_t number = detail::type_number<Plain>.load(std::memory_order_relaxed);
+  const std::uint32_t number = detail::type_number<Plain>;
   if (number == 0) [[unlikely]] {
-    return lookup_store(detail::type_of<Plain>(), detail::type_number<Plain>);
+    return lookup_store(detail::type_of<Plain>());
   }
-  return number < storage_->by_type.size() ? storage_->by_type[number] : nullptr;
+  return storage_->find(number);
 }
 
 template <class T>
 detail::Pages* World::store() {
   using Plain = std::remove_const_t<T>;
   detail::Pages* found = find_store<T>();
-  return found != nullptr ? found : make_store(detail::type_of<Plain>(), detail::type_number<Plain>);
+  return found != &storage_->no_store ? found : make_store(detail::type_of<Plain>());
 }
 
 template <class T>
@@ -63,8 +65,24 @@ Description<T> World::describe(std::string name) {
   return Description<T>(describe_type(detail::type_of<T>(), std::move(name)));
 }
 
+// The common spawn: plain values that go into columns, with nothing to tell. For any other, it gives an empty handle.
+template <class... Ts, std::size_t... I>
+Entity World::spawn_directly(std::index_sequence<I...> /*indices*/, const Ts&... components) {
+  const std::array<const detail::Pages*, sizeof...(Ts)> stores{find_store<Ts>()...};
+  if ((stores[I]->watched || ...)) return {};
+  const std::uint32_t slot = next_slot();
+  const std::array<detail::Page*, sizeof...(Ts)> pages{stores[I]->open_page(slot)...};
+  if (((pages[I] == nullptr) || ...)) return {};
+  (pages[I]->occupy(slot), ...);
+  (std::memcpy(pages[I]->column + slot % detail::page_slots * sizeof(Ts), &components, sizeof(Ts)), ...);
+  return fill_slot(slot, (stores[I]->mask | ...));
+}
+
 template <class... Ts>
 Entity World::spawn(Ts... components) {
+  if constexpr (sizeof...(Ts) > 0 && (std::is_trivially_copyable_v<Ts> && ...)) {
+    if (const Entity entity = spawn_directly(std::index_sequence_for<Ts...>(), components...)) return entity;
+  }
   return spawn_components(detail::list_components<Ts...>(detail::NewComponent{store<Ts>(), &components}...), nullptr,
                           nullptr);
 }
@@ -105,8 +123,13 @@ bool World::has(Handle entity) const {
 template <class T>
 const T* World::try_get(Handle entity) const {
   const detail::Pages* found = find_store<T>();
-  if (found == nullptr || !contains(entity)) return nullptr;
-  return static_cast<const T*>(found->find(entity.id_.slot(), sizeof(T)));
+  // What does not depend on the entity comes first, so that a loop works it out once.
+  const detail::Slot* slots = storage_->slots.data();
+  const detail::Page* const* pages = found->pages.data();
+  const std::size_t end = std::min(storage_->slots.size(), found->pages.size() * detail::page_slots);
+  const std::uint32_t slot = entity.id_.slot();
+  if (slot >= end || !slots[slot].holds(entity.id_, entity.epoch_)) return nullptr;
+  return static_cast<const T*>(pages[slot / detail::page_slots]->find(slot, sizeof(T)));
 }
 
 template <class T>
