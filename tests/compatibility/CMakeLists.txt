@@ -1,0 +1,5 @@
+add_executable(compatibility_api api.cpp)
+belay_configure(compatibility_api)
+target_compile_options(compatibility_api PRIVATE -O0)
+target_link_libraries(compatibility_api PRIVATE belay::core)
+add_test(NAME compatibility_api COMMAND compatibility_api)
