@@ -1,9 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(belay VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Game state for C++ and Lua that can go back in time")
 
-option(BELAY_SCRIPT "Build Lua scripting, game folders and the belay program" ON)
+option(BELAY_SCRIPT "Build Lua scripting and game folders" ON)
 option(BELAY_UDP "Build the UDP transport" ON)
 option(BELAY_PLAYER "Build the window and the inspector" ON)
+option(BELAY_PROGRAM "Build the belay program" ${PROJECT_IS_TOP_LEVEL})
+option(BELAY_INSTALL "Add the rules that install Belay" ${PROJECT_IS_TOP_LEVEL})
+option(BELAY_PRECOMPILE "Precompile common headers: quicker from nothing, but ccache cannot help" OFF)
 option(BELAY_DEVELOP "Build tests, examples and benchmarks, with warnings as errors" OFF)
 
 if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
@@ -11,12 +14,16 @@ if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
 endif()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
-include(GNUInstallDirs)
+if(BELAY_INSTALL)
+  include(GNUInstallDirs)
+endif()
 include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(src)
-include(cmake/install.cmake)
+if(BELAY_INSTALL)
+  include(cmake/install.cmake)
+endif()
 
 if(BELAY_DEVELOP)
   enable_testing()

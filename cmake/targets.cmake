@@ -1,3 +1,5 @@
+set(BELAY_COMMON_HEADERS <algorithm> <chrono> <cmath> <deque> <filesystem> <map> <set> <belay/world.hpp>)
+
 # Settings for every target of this project. None reaches a target that links Belay.
 function(belay_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -18,7 +20,14 @@ function(belay_library name)
   target_include_directories(belay_${name}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  install(TARGETS belay_${name} EXPORT belay-targets)
+  if(BELAY_INSTALL)
+    install(TARGETS belay_${name} EXPORT belay-targets)
+  endif()
+  if(BELAY_PRECOMPILE AND name STREQUAL core)
+    target_precompile_headers(belay_core PRIVATE ${BELAY_COMMON_HEADERS})
+  elseif(BELAY_PRECOMPILE)
+    target_precompile_headers(belay_${name} REUSE_FROM belay_core)
+  endif()
 endfunction()
 
 # Adds every .cpp file of the current folder to a target.

@@ -1,4 +1,4 @@
-belay_dependency(cli11 HEADER CLI/CLI.hpp OPTION BELAY_SCRIPT)
+belay_dependency(cli11 HEADER CLI/CLI.hpp OPTION BELAY_PROGRAM)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(belay_cli)
@@ -23,4 +23,3 @@ target_link_libraries(belay_cli PRIVATE belay::game belay_dependency::cli11)
 set_target_properties(belay_cli PROPERTIES OUTPUT_NAME belay RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Parsing a command line takes no time, and optimising its parser takes long.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
-install(TARGETS belay_cli)
