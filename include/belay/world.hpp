@@ -135,6 +135,9 @@ class World {
   Value read(Handle entity, std::string_view component) const;
   /// Sets the fields that the table holds.
   void write(Handle entity, std::string_view component, const Value& fields);
+  /// Sets one value, which `path` reaches key by key. Unlike write(), it leaves the Lua tables on the way in place,
+  /// with their metatables and whatever else refers to them.
+  void write_at(Handle entity, std::string_view component, std::span<const Value> path, const Value& value);
   void each(const std::vector<std::string>& components, const std::function<void(Entity)>& visit);
 
   // Hierarchy

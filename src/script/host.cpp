@@ -167,6 +167,26 @@ void ScriptHost::write(ComponentStore& store, EntityId entity, const Value& fiel
   });
 }
 
+void ScriptHost::write_inside(ComponentStore& store, EntityId entity, std::span<const Value> path,
+                              const Value& fields) {
+  enter(*machine, [&](lua_State* lua) {
+    push_instance(lua, type_in(*machine, store), entity);
+    for (const Value& key : path) {
+      push_value(lua, key);
+      lua_rawget(lua, -2);
+      lua_remove(lua, -2);
+      lua_pushvalue(lua, -1);
+      unwrap_read_only(lua, -1);
+      if (!lua_istable(lua, -2) || lua_rawequal(lua, -1, -2) == 0) {
+        throw Error(concat("cannot set a value in ", store.script_name, ": ", key.to_string(), " is a read-only copy"));
+      }
+      lua_pop(lua, 1);
+    }
+    push_value(lua, fields);
+    copy_entries(*machine, lua, -1, -2);
+  });
+}
+
 void ScriptHost::snapshot(std::any& copy) const {
   if (machine) copied_bytes = machine->snapshot(reuse<Machine::Copy>(copy));
 }

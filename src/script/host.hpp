@@ -30,6 +30,7 @@ struct ScriptHost final : ScriptLink, StatePart {
   void add(ComponentStore& store, EntityId entity, const Value& fields) override;
   Value read(const ComponentStore& store, EntityId entity) override;
   void write(ComponentStore& store, EntityId entity, const Value& fields) override;
+  void write_inside(ComponentStore& store, EntityId entity, std::span<const Value> path, const Value& fields) override;
 
   void snapshot(std::any& copy) const override;
   void restore(const std::any& copy) override;

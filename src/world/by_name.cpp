@@ -63,6 +63,27 @@ void World::write(Handle entity, std::string_view component, const Value& fields
   detail::assign_value(*this, store.type(), store.get(id.slot()), fields, component);
 }
 
+void World::write_at(Handle entity, std::string_view component, std::span<const Value> path, const Value& value) {
+  if (path.empty() || value.is_nil()) throw std::invalid_argument("write_at needs a path, and a value that is not nil");
+  const auto outer = path.first(path.size() - 1);
+  std::vector<Value> tables{read(entity, component)};
+  for (const Value& key : outer) {
+    tables.push_back(Value(tables.back()[key]));
+    if (tables.back().kind() == Value::Kind::table) continue;
+    throw Error(detail::concat("cannot set a value in ", component, ": ", key.to_string(), " is not a table"));
+  }
+  State& state = state_of(*this);
+  if (ComponentStore& store = state.stores.require(component); store.script_type >= 0 && !outer.empty()) {
+    return state.scripts->write_inside(store, entity.id_, outer, Value::table({{path.back(), value}}));
+  }
+  Value changed = value;
+  for (std::size_t depth = outer.size(); depth > 0; --depth) {
+    tables[depth].set(path[depth], std::move(changed));
+    changed = std::move(tables[depth]);
+  }
+  write(entity, component, Value::table({{path.front(), std::move(changed)}}));
+}
+
 void World::each(const std::vector<std::string>& components, const std::function<void(Entity)>& visit) {
   State& state = state_of(*this);
   std::vector<detail::Pages*> stores;

@@ -28,6 +28,9 @@ class ScriptLink {
   virtual void add(ComponentStore& store, EntityId entity, const Value& fields) = 0;
   virtual Value read(const ComponentStore& store, EntityId entity) = 0;
   virtual void write(ComponentStore& store, EntityId entity, const Value& fields) = 0;
+  /// `fields` go into the table that `path` reaches, which read() has shown to be there.
+  virtual void write_inside(ComponentStore& store, EntityId entity, std::span<const Value> path,
+                            const Value& fields) = 0;
 };
 
 }  // namespace belay::detail
