@@ -3,6 +3,7 @@
 #include <imgui.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "player/devices.hpp"
 #include "player/display.hpp"
@@ -64,7 +65,10 @@ struct Player::Parts {
     const ImGuiIO& io = ImGui::GetIO();
     if (!inspecting) return io.DisplaySize.x;
     if (!io.WantCaptureMouse && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
-      inspector->select(scene.pick(io.MousePos.x, io.MousePos.y));
+      // Clicking on in one place goes down through all that is there.
+      const bool again = std::abs(io.MousePos.x - clicked.x) + std::abs(io.MousePos.y - clicked.y) < 4;
+      clicked = io.MousePos;
+      inspector->select(scene.pick(clicked.x, clicked.y, again ? inspector->selection() : Entity()));
     }
     const float width = std::min(panel_pixels(), io.DisplaySize.x * 0.75F);
     ImGui::SetNextWindowPos({io.DisplaySize.x - width, 0});
@@ -103,6 +107,7 @@ struct Player::Parts {
   std::optional<detail::Speaker> speaker;
   Inspector* inspector = nullptr;
   bool inspecting = false;
+  ImVec2 clicked;
   bool open = true;
   std::string status;
   std::string notice;

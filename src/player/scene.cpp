@@ -138,19 +138,22 @@ Box Scene::paint(Canvas& canvas, const Sprite& sprite, const Transform& at) {
 
 Box Scene::paint(Canvas& canvas, const Text& text, const Transform& at) { return draw_text(canvas, gui_, text, at); }
 
-Entity Scene::pick(double x, double y) const {
+Entity Scene::pick(double x, double y, Entity above) const {
   if (x < area_.x || y < area_.y || x >= area_.x + area_.w || y >= area_.y + area_.h) return {};
   constexpr double slack_pixels = 3;
+  std::vector<Entity> hits;
   for (auto turn = order_.rbegin(); turn != order_.rend(); ++turn) {
     const auto& [entity, look, at, box] = items_[turn->item];
     const Transform point = combine({0, 0, -at.rotation, 1 / at.scale}, {x - at.x, y - at.y});
     const double slack = slack_pixels / std::abs(at.scale);
     if (box.width > 0 && std::abs(point.x - box.left - box.width / 2) <= box.width / 2 + slack &&
         std::abs(point.y - box.top - box.height / 2) <= box.height / 2 + slack) {
-      return entity;
+      if (entity != above || std::ranges::count(hits, entity) == 0) hits.push_back(entity);
     }
   }
-  return {};
+  if (hits.empty()) return {};
+  const auto found = std::ranges::find(hits, above);
+  return found == hits.end() || found + 1 == hits.end() ? hits.front() : found[1];
 }
 
 }  // namespace belay::detail

@@ -20,8 +20,8 @@ class Scene {
   void ticked() { poses_.ticked(); }
   /// Fills as much of `room` as the game's aspect allows, and outlines `selection`. Call it inside a Gui frame.
   void draw(const SDL_Rect& room, double fraction, Entity selection);
-  /// What the last frame shows on top at a pixel; empty for nothing.
-  Entity pick(double x, double y) const;
+  /// What the last frame shows at a pixel: the next thing under `above` if that is there too, or else the top one.
+  Entity pick(double x, double y, Entity above) const;
 
  private:
   struct Item {

@@ -256,6 +256,8 @@ TEST_F(DrawingTest, AClickInTheSceneSelectsWhatIsOnTop) {
     return inspector.selection();
   };
   EXPECT_EQ(click(50, 50), top);
+  EXPECT_EQ(world.number(click(50, 50)), 1U);
+  EXPECT_EQ(click(50, 50), top);
   EXPECT_EQ(world.number(click(59, 50)), 1U);
   EXPECT_EQ(click(150, 50), Entity());
   player->set_inspector(nullptr);

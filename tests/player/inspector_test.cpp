@@ -1,4 +1,5 @@
 #include <belay/components.hpp>
+#include <belay/scripts.hpp>
 
 #include "player/screen.hpp"
 
@@ -165,6 +166,77 @@ TEST_F(InspectorTest, LookingEverywhereChangesNothing) {
   run(1);
   for (int wait = 0; wait < 15; ++wait) screen.text();
   EXPECT_TRUE(screen.shows("system move"));
+}
+
+class LuaInspectorTest : public testing::Test {
+ protected:
+  static constexpr const char* script = R"(
+    local Vec = { __index = { length = function(v) return v.x end } }
+    local Pilot = belay.component("Pilot", { hp = 333, brave = false })
+    function Pilot:start()
+      self.aim = setmetatable({ x = 444, on_done = print }, Vec)
+      belay.store.aim = self.aim
+    end
+    function Pilot:run()
+      while true do
+        belay.wait(10)
+        self.hp = self.hp - math.random(3)
+      end
+    end
+    function Pilot:on_report() print(self.hp, self.aim:length(), belay.store.aim == self.aim) end
+    belay.on("start", function() belay.spawn({ Pilot = {} }) end))";
+
+  struct Run {
+    Run() {
+      scripts.load();
+      scripts.start();
+      timeline.emplace(world);
+      world.each({"Pilot"}, [&](Entity entity) { pilot = entity; });
+    }
+    void advance(int ticks) {
+      for (int i = 0; i < ticks; ++i) {
+        world.step(1.0 / 60);
+        timeline->record();
+      }
+    }
+
+    World world;
+    std::string printed;
+    Scripts scripts{world, {.files = Files::memory({{"main.lua", script}}), .on_print = [this](std::string_view line) {
+                              printed = line;
+                            }}};
+    std::optional<Timeline> timeline;
+    Entity pilot;
+  };
+
+  Run run;
+  Inspector inspector{run.world, {.scripts = &run.scripts, .timeline = &*run.timeline}};
+  test::Screen screen{inspector};
+};
+
+TEST_F(LuaInspectorTest, AnEditInsideATableKeepsTheTable) {
+  inspector.select(run.pilot);
+  screen.click("333");
+  screen.enter("7");
+  screen.click("aim");
+  screen.click("444");
+  screen.enter("12");
+  run.world.send(run.pilot, "report");
+  EXPECT_EQ(run.printed, "7\t12\ttrue");
+  EXPECT_THROW(run.world.write_at(run.pilot, "Pilot", std::array<Value, 2>{"hp", "x"}, 1), Error);
+}
+
+TEST_F(LuaInspectorTest, AGameThatIsLookedAtRunsAsOneThatIsNot) {
+  Run unseen;
+  inspector.select(run.pilot);
+  inspector.set_paused(true);
+  for (const char* place : {"plot", "Changes", "State", "Cost", "Waits"}) {
+    run.advance(31);
+    unseen.advance(31);
+    screen.click(place);
+    EXPECT_EQ(run.world.checksum(), unseen.world.checksum()) << place;
+  }
+  EXPECT_TRUE(screen.shows("main.lua:10, in Pilot:run in 5 ticks, #1 Pilot"));
 }
 
 TEST(ReadOnlyInspectorTest, HasNoTimelineAndRefusesEdits) {

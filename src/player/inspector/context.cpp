@@ -18,7 +18,7 @@ void Context::link(EntityId id) {
   if (!id) return dim_text("none");
   const Entity entity = world.entity(id);
   if (!entity) return warning_text("dead entity");
-  if (ImGui::TextLink(entity_label(world, entity).c_str())) select(entity);
+  if (ImGui::TextLink(entity_label(world, entity, 2).c_str())) select(entity);
 }
 
 void text(std::string_view words) {
@@ -44,13 +44,14 @@ void warning_text(std::string_view words) {
   ImGui::PopStyleColor();
 }
 
-std::string entity_label(const World& world, Entity entity) {
+std::string entity_label(const World& world, Entity entity, std::size_t most) {
   // The game's own components say more about what an entity is, so they come first.
   constexpr std::array<std::string_view, 7> standard{"Camera", "Lifetime",  "Shape",   "Sprite",
                                                      "Text",   "Transform", "Velocity"};
   std::vector<std::string> names = world.components(entity);
   std::ranges::stable_partition(names,
                                 [&](const std::string& name) { return std::ranges::count(standard, name) == 0; });
+  names.resize(std::min(names.size(), most));
   std::string label = "#" + std::to_string(world.number(entity));
   for (const std::string& name : names) label += ' ' + name;
   return label;

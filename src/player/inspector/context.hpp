@@ -53,8 +53,12 @@ void dim_text(std::string_view words);
 void wrapped_text(std::string_view words);
 void warning_text(std::string_view words);
 
-/// Such as "#17 Ship Transform".
-std::string entity_label(const World& world, Entity entity);
+inline bool is_number(const Value& value) {
+  return value.kind() == Value::Kind::integer || value.kind() == Value::Kind::number;
+}
+
+/// Such as "#17 Ship Transform", with at most `most` components.
+std::string entity_label(const World& world, Entity entity, std::size_t most = 20);
 std::string bytes_text(std::size_t bytes);
 
 }  // namespace belay::detail::inspector

@@ -30,7 +30,7 @@ struct Inspector::Panels {
   }
 
   void draw_entities() {
-    tree.draw(context, ImGui::GetContentRegionAvail().y / 4);
+    tree.draw(context, ImGui::GetContentRegionAvail().y * 0.3F);
     plot.draw(context);
     if (ImGui::BeginChild("selection")) ui::draw_selection(context, plot);
     ImGui::EndChild();

@@ -30,7 +30,7 @@ double Plot::sample(const World& world) const {
   const Value fields = world.read(field_->entity, field_->component);
   const Value* value = &fields;
   for (const Value& key : field_->keys) value = &(*value)[key];
-  return value->kind() == Value::Kind::integer || value->kind() == Value::Kind::number ? value->as_number() : absent;
+  return is_number(*value) ? value->as_number() : absent;
 }
 
 void Plot::gather(Context& context) {

@@ -40,20 +40,25 @@ std::optional<Value> edit_string(const Value& value) {
   return buffer.data();
 }
 
-/// Draws one component's fields, and collects the user's change.
+void write(Context& context, const FieldPath& field, const Value& value) {
+  context.failure.clear();
+  context.world.write_at(field.entity, field.component, field.keys, value);
+  if (context.options.timeline != nullptr) context.options.timeline->record_edit();
+  if (context.options.on_edit) context.options.on_edit();
+}
+
+/// Draws one component's fields as the rows of a table.
 class Fields {
  public:
   Fields(Context& context, Plot& plot, FieldPath component)
       : context_(context), plot_(plot), path_(std::move(component)) {}
 
-  /// Returns the entry that changed, if any did.
-  std::optional<Value::Entry> draw_entries(const Value& table) {
-    std::optional<Value::Entry> change;
+  void draw_entries(const Value& table) {
     const auto entries = table.entries();
     for (const auto& [key, value] : entries.first(std::min(entries.size(), max_entries))) {
       ImGui::PushID(key.to_string().c_str());
       path_.keys.push_back(key);
-      if (auto changed = draw_entry(key, value); changed && *changed != value) change = {key, std::move(*changed)};
+      draw_entry(key, value);
       path_.keys.pop_back();
       ImGui::PopID();
     }
@@ -62,11 +67,10 @@ class Fields {
       ImGui::TableNextColumn();
       dim_text(std::to_string(entries.size() - max_entries) + " more");
     }
-    return change;
   }
 
  private:
-  std::optional<Value> draw_entry(const Value& key, const Value& value) {
+  void draw_entry(const Value& key, const Value& value) {
     const std::string name = key.kind() == Value::Kind::string ? key.as_string() : "[" + key.to_string() + "]";
     ImGui::TableNextRow();
     ImGui::TableNextColumn();
@@ -75,24 +79,20 @@ class Fields {
     text(name);
     ImGui::TableNextColumn();
     ImGui::SetNextItemWidth(-1);
-    std::optional<Value> changed = draw_value(value);
+    if (const std::optional<Value> changed = draw_value(value); changed && *changed != value) {
+      context_.attempt([&] { write(context_, path_, *changed); });
+    }
     ImGui::TableNextColumn();
-    const bool numeric = value.kind() == Value::Kind::integer || value.kind() == Value::Kind::number;
-    if (numeric && ImGui::SmallButton("plot")) plot_.toggle(path_);
-    return changed;
+    if (is_number(value) && ImGui::SmallButton("plot")) plot_.toggle(path_);
   }
 
-  std::optional<Value> draw_table(const std::string& name, const Value& table) {
+  void draw_table(const std::string& name, const Value& table) {
     const bool open = ImGui::TreeNodeEx("##table", ImGuiTreeNodeFlags_None, "%s", name.c_str());
     ImGui::TableNextColumn();
     dim_text(std::to_string(table.entries().size()) + (table.entries().size() == 1 ? " entry" : " entries"));
-    if (!open) return std::nullopt;
-    std::optional<Value::Entry> change = draw_entries(table);
+    if (!open) return;
+    draw_entries(table);
     ImGui::TreePop();
-    if (!change) return std::nullopt;
-    Value changed = table;
-    changed.set(std::move(change->key), std::move(change->value));
-    return changed;
   }
 
   std::optional<Value> draw_value(const Value& value) {
@@ -128,13 +128,6 @@ class Fields {
   FieldPath path_;
 };
 
-void write(Context& context, Entity entity, const std::string& component, Value::Entry field) {
-  context.failure.clear();
-  context.world.write(entity, component, Value::table({std::move(field)}));
-  if (context.options.timeline != nullptr) context.options.timeline->record_edit();
-  if (context.options.on_edit) context.options.on_edit();
-}
-
 void draw_component(Context& context, Plot& plot, Entity entity, const std::string& name) {
   if (!ImGui::CollapsingHeader(name.c_str(), ImGuiTreeNodeFlags_DefaultOpen)) return;
   Value fields;
@@ -148,9 +141,8 @@ void draw_component(Context& context, Plot& plot, Entity entity, const std::stri
   ImGui::TableSetupColumn("value", ImGuiTableColumnFlags_WidthStretch, 3);
   ImGui::TableSetupColumn("plot", ImGuiTableColumnFlags_WidthFixed,
                           ImGui::CalcTextSize("plot").x + 2 * ImGui::GetStyle().FramePadding.x);
-  std::optional<Value::Entry> change = Fields(context, plot, {entity, name, {}}).draw_entries(fields);
+  Fields(context, plot, {entity, name, {}}).draw_entries(fields);
   ImGui::EndTable();
-  if (change) context.attempt([&] { write(context, entity, name, std::move(*change)); });
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 
 #include "player/inspector/panels.hpp"
 
@@ -8,6 +9,14 @@ namespace {
 constexpr std::size_t max_changes = 100'000;
 constexpr std::size_t max_shown_bytes = 200;
 constexpr double refresh_seconds = 0.5;
+
+// Puts what belongs to no entity first, and keeps each entity's values together.
+void group_by_entity(std::vector<StateValue>& rows) {
+  std::ranges::stable_sort(rows, {}, [](const StateValue& row) {
+    constexpr std::string_view prefix = "entity #";
+    return row.path.starts_with(prefix) ? std::strtoull(row.path.c_str() + prefix.size(), nullptr, 10) : 0;
+  });
+}
 
 }  // namespace
 
@@ -38,6 +47,7 @@ void StateList::draw_state(Context& context) {
     listed_at_ = ImGui::GetTime();
     rows_.clear();
     context.attempt([&] { rows_ = list_state(context.world); });
+    group_by_entity(rows_);
   }
   draw_rows();
 }
@@ -66,6 +76,7 @@ void StateList::draw_changes(Context& context) {
         rows_.push_back({std::move(change.path), change.left.substr(0, max_shown_bytes / 2) + " -> " + change.right});
       }
     });
+    group_by_entity(rows_);
   }
   text(std::to_string(rows_.size()) + " changed from tick " + std::to_string(then) + " to " + std::to_string(now));
   draw_rows();
