@@ -6,7 +6,7 @@ option(BELAY_UDP "Build the UDP transport" ON)
 option(BELAY_PLAYER "Build the window and the inspector" ON)
 option(BELAY_PROGRAM "Build the belay program" ${PROJECT_IS_TOP_LEVEL})
 option(BELAY_INSTALL "Add the rules that install Belay" ${PROJECT_IS_TOP_LEVEL})
-option(BELAY_PRECOMPILE "Precompile common headers: quicker from nothing, but ccache cannot help" OFF)
+option(BELAY_UNITY "Compile each layer as one file, which is several times quicker from nothing" OFF)
 option(BELAY_DEVELOP "Build tests, examples and benchmarks, with warnings as errors" OFF)
 
 if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8)

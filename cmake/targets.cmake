@@ -1,5 +1,3 @@
-set(BELAY_COMMON_HEADERS <algorithm> <chrono> <cmath> <deque> <filesystem> <map> <set> <belay/world.hpp>)
-
 # Settings for every target of this project. None reaches a target that links Belay.
 function(belay_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -23,10 +21,14 @@ function(belay_library name)
   if(BELAY_INSTALL)
     install(TARGETS belay_${name} EXPORT belay-targets)
   endif()
-  if(BELAY_PRECOMPILE AND name STREQUAL core)
-    target_precompile_headers(belay_core PRIVATE ${BELAY_COMMON_HEADERS})
-  elseif(BELAY_PRECOMPILE)
-    target_precompile_headers(belay_${name} REUSE_FROM belay_core)
+endfunction()
+
+# With BELAY_UNITY, compiles these sources of the current folder as one file. So their private names must differ.
+function(belay_unite target)
+  if(BELAY_UNITY)
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${folder})
   endif()
 endfunction()
 
@@ -34,6 +36,7 @@ endfunction()
 function(belay_sources target)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   target_sources(${target} PRIVATE ${sources})
+  belay_unite(${target} ${sources})
 endfunction()
 
 # Adds every folder below the current one that has a CMakeLists.txt.

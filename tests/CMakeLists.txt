@@ -1,12 +1,13 @@
 find_package(GTest REQUIRED)
 
-if(BELAY_PRECOMPILE)
+# Test files are not united, but share a precompiled header.
+if(BELAY_UNITY)
   file(CONFIGURE OUTPUT headers.cpp CONTENT "")
   add_executable(belay_test_headers ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
   belay_configure(belay_test_headers)
   target_compile_options(belay_test_headers PRIVATE -O0)
   target_link_libraries(belay_test_headers PRIVATE belay::core GTest::gtest_main)
-  target_precompile_headers(belay_test_headers PRIVATE ${BELAY_COMMON_HEADERS} <gtest/gtest.h>)
+  target_precompile_headers(belay_test_headers PRIVATE <belay/world.hpp> <filesystem> <map> <set> <gtest/gtest.h>)
 endif()
 
 # belay_test(NAME SOURCES file... LIBRARIES target...) builds a GoogleTest program, which CTest runs as one test.
@@ -19,7 +20,7 @@ function(belay_test name)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${name}_test PRIVATE BELAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
-  if(BELAY_PRECOMPILE)
+  if(BELAY_UNITY)
     target_precompile_headers(${name}_test REUSE_FROM belay_test_headers)
   endif()
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)

@@ -16,6 +16,7 @@ else()
 endif()
 
 target_sources(belay_cli PRIVATE ${sources})
+belay_unite(belay_cli ${sources})
 belay_configure(belay_cli)
 target_include_directories(belay_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(belay_cli PRIVATE BELAY_VERSION="${PROJECT_VERSION}")

@@ -8,8 +8,6 @@
 namespace belay::detail {
 namespace {
 
-using Kind = Token::Kind;
-
 /// Finds operands among tokens. Ranges include both ends.
 class Operands {
  public:
@@ -19,9 +17,9 @@ class Operands {
   std::size_t start_of_left(std::size_t caret) const {
     for (std::size_t at = caret - 1;; --at) {
       const Token& token = tokens_[at];
-      if (token.kind == Kind::close) {
+      if (token.kind == Token::Kind::close) {
         at = token.partner;
-      } else if (token.kind == Kind::open || (token.kind == Kind::other && !is_selector(at))) {
+      } else if (token.kind == Token::Kind::open || (token.kind == Token::Kind::other && !is_selector(at))) {
         return at + 1;
       }
     }
@@ -30,12 +28,12 @@ class Operands {
   std::size_t end_of_right(std::size_t caret) const {
     std::size_t at = caret + 1;
     while (is(at, "-") || is(at, "not") || is(at, "#") || is(at, "~")) ++at;
-    const bool takes_suffixes = tokens_[at].kind == Kind::name || is(at, "(");
+    const bool takes_suffixes = tokens_[at].kind == Token::Kind::name || is(at, "(");
     at = end_of_group(at);
     while (takes_suffixes) {
       if (is_selector(at + 1)) {
         at += 2;
-      } else if (tokens_[at + 1].kind == Kind::string || is(at + 1, "(") || is(at + 1, "[") || is(at + 1, "{")) {
+      } else if (tokens_[at + 1].kind == Token::Kind::string || is(at + 1, "(") || is(at + 1, "[") || is(at + 1, "{")) {
         at = end_of_group(at + 1);
       } else {
         break;
@@ -50,15 +48,15 @@ class Operands {
       ++first;
       --last;
     }
-    if (first == last) return std::string(tokens_[first].kind == Kind::name ? tokens_[first].text : "");
+    if (first == last) return std::string(tokens_[first].kind == Token::Kind::name ? tokens_[first].text : "");
     for (std::size_t at = first; at <= last; at = end_of_group(at) + 1) {
-      if (tokens_[at].kind == Kind::other && !is_selector(at)) return {};
+      if (tokens_[at].kind == Token::Kind::other && !is_selector(at)) return {};
     }
     if (is(last - 1, ".")) return concat(".", tokens_[last].text);
     if (!is(last, "]")) return {};
     const Token& key = tokens_[last - 1];
     if (tokens_[last].partner != last - 2) return ".?";
-    if (key.kind == Kind::string && key.text[0] != '[') {
+    if (key.kind == Token::Kind::string && key.text[0] != '[') {
       const std::string_view field = key.text.substr(1, key.text.size() - 2);
       if (field.find('\\') == std::string_view::npos) return concat(".", field);
     }
@@ -71,7 +69,9 @@ class Operands {
 
  private:
   bool is_selector(std::size_t at) const { return is(at, ".") || is(at, ":"); }
-  std::size_t end_of_group(std::size_t at) const { return tokens_[at].kind == Kind::open ? tokens_[at].partner : at; }
+  std::size_t end_of_group(std::size_t at) const {
+    return tokens_[at].kind == Token::Kind::open ? tokens_[at].partner : at;
+  }
 
   const std::vector<Token>& tokens_;
 };

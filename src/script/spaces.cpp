@@ -17,16 +17,16 @@ int add_space(Machine& machine, lua_State* lua) {
   return give_space(lua, machine.state.spaces.add(std::string(name)));
 }
 
-int space(Machine& machine, lua_State* lua) {
+int find_space(Machine& machine, lua_State* lua) {
   const std::string_view name = check_string(lua, 1);
   return give_space(lua, name.empty() ? SpaceKey() : machine.state.spaces.find(name));
 }
 
-int spawn(Machine& machine, lua_State* lua) {
+int spawn_in_space(Machine& machine, lua_State* lua) {
   return spawn_in(machine, lua, 2, check_space(machine, lua, 1, "call 'spawn' of"));
 }
 
-int query(Machine& machine, lua_State* lua) {
+int query_space(Machine& machine, lua_State* lua) {
   return query_in(machine, lua, 2, check_space(machine, lua, 1, "call 'query' of"));
 }
 
@@ -40,12 +40,12 @@ int paused(Machine& machine, lua_State* lua) {
   return give(lua, machine.state.spaces.all.get(check_space(machine, lua, 1, "call 'paused' of")).paused);
 }
 
-int remove(Machine& machine, lua_State* lua) {
+int remove_space(Machine& machine, lua_State* lua) {
   machine.state.remove_space(check_space(machine, lua, 1, "call 'remove' of"));
   return 0;
 }
 
-int name(Machine& machine, lua_State* lua) {
+int space_name(Machine& machine, lua_State* lua) {
   push(lua, machine.state.spaces.all.get(check_space(machine, lua, 1, "call 'name' of")).name);
   return 1;
 }
@@ -53,15 +53,15 @@ int name(Machine& machine, lua_State* lua) {
 }  // namespace
 
 void open_spaces(Machine& machine, lua_State* lua) {
-  set_functions(lua, {{"add_space", bound<add_space>}, {"space", bound<space>}});
+  set_functions(lua, {{"add_space", bound<add_space>}, {"space", bound<find_space>}});
   add_methods(machine, lua, LuaHandle::space,
-              {{"spawn", bound<spawn>},
-               {"query", bound<query>},
+              {{"spawn", bound<spawn_in_space>},
+               {"query", bound<query_space>},
                {"pause", bound<set_paused<true>>},
                {"resume", bound<set_paused<false>>},
                {"paused", bound<paused>},
-               {"remove", bound<remove>},
-               {"name", bound<name>}});
+               {"remove", bound<remove_space>},
+               {"name", bound<space_name>}});
 }
 
 }  // namespace belay::detail

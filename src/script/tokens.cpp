@@ -7,8 +7,6 @@
 namespace belay::detail {
 namespace {
 
-using Kind = Token::Kind;
-
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word(char c) { return is_digit(c) || is_identifier({&c, 1}); }
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
@@ -31,37 +29,37 @@ std::size_t number_length(std::string_view rest) {
   return end;
 }
 
-Kind kind_of_word(std::string_view word) {
+Token::Kind kind_of_word(std::string_view word) {
   const auto among = [&](std::initializer_list<std::string_view> words) {
     return std::ranges::find(words, word) != words.end();
   };
-  if (among({"nil", "true", "false"})) return Kind::literal;
-  if (among({"function", "do", "if"})) return Kind::open;
-  if (word == "end") return Kind::close;
+  if (among({"nil", "true", "false"})) return Token::Kind::literal;
+  if (among({"function", "do", "if"})) return Token::Kind::open;
+  if (word == "end") return Token::Kind::close;
   const bool keyword = among({"and", "break", "else", "elseif", "for", "goto", "in", "local", "not", "or", "repeat",
                               "return", "then", "until", "while"});
-  return keyword ? Kind::other : Kind::name;
+  return keyword ? Token::Kind::other : Token::Kind::name;
 }
 
 Token read_token(std::string_view rest) {
   const char first = rest[0];
-  if (const std::size_t length = long_bracket_length(rest)) return {rest.substr(0, length), Kind::string};
+  if (const std::size_t length = long_bracket_length(rest)) return {rest.substr(0, length), Token::Kind::string};
   if (first == '"' || first == '\'') {
     std::size_t end = 1;
     while (rest[end] != first) end += rest[end] == '\\' ? 2 : 1;
-    return {rest.substr(0, end + 1), Kind::string};
+    return {rest.substr(0, end + 1), Token::Kind::string};
   }
   if (is_digit(first) || (first == '.' && rest.size() > 1 && is_digit(rest[1]))) {
-    return {rest.substr(0, number_length(rest)), Kind::literal};
+    return {rest.substr(0, number_length(rest)), Token::Kind::literal};
   }
   if (is_word(first)) {
     const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word));
     return {word, kind_of_word(word)};
   }
-  if (rest.starts_with("...")) return {rest.substr(0, 3), Kind::literal};
+  if (rest.starts_with("...")) return {rest.substr(0, 3), Token::Kind::literal};
   if (rest.starts_with("..") || rest.starts_with("::") || rest.starts_with("~=")) return {rest.substr(0, 2)};
-  if (first == '(' || first == '[' || first == '{') return {rest.substr(0, 1), Kind::open};
-  return {rest.substr(0, 1), first == ')' || first == ']' || first == '}' ? Kind::close : Kind::other};
+  if (first == '(' || first == '[' || first == '{') return {rest.substr(0, 1), Token::Kind::open};
+  return {rest.substr(0, 1), first == ')' || first == ']' || first == '}' ? Token::Kind::close : Token::Kind::other};
 }
 
 std::size_t gap_length(std::string_view rest) {
@@ -92,8 +90,8 @@ std::vector<Token> split_tokens(std::string_view source) {
       Token& token = tokens.emplace_back(read_token(source));
       token.line = line;
       length = token.text.size();
-      if (token.kind == Kind::open) open.push_back(tokens.size() - 1);
-      if (token.kind == Kind::close) {
+      if (token.kind == Token::Kind::open) open.push_back(tokens.size() - 1);
+      if (token.kind == Token::Kind::close) {
         token.partner = open.back();
         tokens[token.partner].partner = tokens.size() - 1;
         open.pop_back();

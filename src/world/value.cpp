@@ -43,18 +43,18 @@ Value normal_key(Value key) {
 
 std::string detail::kind_text(const Value& value) {
   switch (value.kind()) {
-    case Kind::nil: return "nil";
-    case Kind::integer:
-    case Kind::number: return "the number " + value.to_string();
-    case Kind::string: return "the string " + quoted_text(value.as_string().substr(0, 40));
-    case Kind::entity: return "an entity";
-    case Kind::table: return "a table";
+    case Value::Kind::nil: return "nil";
+    case Value::Kind::integer:
+    case Value::Kind::number: return "the number " + value.to_string();
+    case Value::Kind::string: return "the string " + quoted_text(value.as_string().substr(0, 40));
+    case Value::Kind::entity: return "an entity";
+    case Value::Kind::table: return "a table";
     default: return value.to_string();
   }
 }
 
 std::string detail::path_step(const Value& key) {
-  const bool plain = key.kind() == Kind::string && is_identifier(key.as_string());
+  const bool plain = key.kind() == Value::Kind::string && is_identifier(key.as_string());
   return plain ? "." + key.as_string() : concat("[", key.to_string(), "]");
 }
 
