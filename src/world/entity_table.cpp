@@ -145,28 +145,37 @@ std::uint64_t EntityTable::hash_of_dead_page(std::uint32_t first) const {
   return known.hash;
 }
 
-void EntityTable::visit(Visitor& visitor) const {
-  visitor.field("spawn count", data_.last_number);
-  const bool names = visitor.wants_names();
-  for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
-    if (!names && slot % page_slots == 0 && page(slot).alive == PageBits{}) {
-      visitor.integer(static_cast<std::int64_t>(hash_of_dead_page(slot)));
-      slot += page_slots - 1;
+template <class V>
+void EntityTable::visit_values(V& visitor) const {
+  for (std::uint32_t first = 0; first < slots_.size(); first += page_slots) {
+    if (page(first).alive == PageBits{}) {
+      visitor.integer(static_cast<std::int64_t>(hash_of_dead_page(first)));
       continue;
     }
-    const Slot& record = slots_[slot];
-    const Links own = links(slot);
-    if (!names) {
+    const std::size_t end = std::min<std::size_t>(first + page_slots, slots_.size());
+    for (std::uint32_t slot = first; slot < end; ++slot) {
+      const Slot record = slots_[slot];
       visitor.integer(record.generation);
-      if (!id_at(slot)) continue;
+      if ((record.generation & Slot::dead) != 0) continue;
       visitor.integer(record.number);
       if (record.space != 0) visitor.string(spaces_.at(record.space).name);
-      if (own.parent != no_slot) visitor.integer(std::int64_t{own.parent} << 32U | own.next);
-    } else if (id_at(slot)) {
+      if (const Links own = links(slot); own.parent != no_slot)
+        visitor.integer(std::int64_t{own.parent} << 32U | own.next);
+    }
+  }
+}
+
+void EntityTable::visit(Visitor& visitor) const {
+  visitor.field("spawn count", data_.last_number);
+  if (auto* sum = dynamic_cast<Checksum*>(&visitor)) return visit_values(*sum);
+  if (!visitor.wants_names()) return visit_values(visitor);
+  for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
+    const Slot& record = slots_[slot];
+    if (id_at(slot)) {
       visitor.field(path(slot) + "id", id_at(slot).bits());
       visitor.field(path(slot) + "space", spaces_.at(record.space).name);
-      visitor.field(path(slot) + "parent", id_at(own.parent));
-      visitor.field(path(slot) + "next sibling", id_at(own.next));
+      visitor.field(path(slot) + "parent", id_at(links(slot).parent));
+      visitor.field(path(slot) + "next sibling", id_at(links(slot).next));
     } else {
       visitor.field(concat("free slot ", slot, ", generation"), record.generation & ~Slot::dead);
     }

@@ -146,6 +146,8 @@ class EntityTable final : public StatePart {
   void cover(std::size_t slot_count);
   std::uint32_t prepare_new_slot();
   std::uint32_t find_free_slot();
+  template <class V>
+  void visit_values(V& visitor) const;
   /// Remembered, so that the checksum of a world that was once large is cheap again.
   std::uint64_t hash_of_dead_page(std::uint32_t first) const;
 

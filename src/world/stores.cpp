@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "base/text.hpp"
+#include "world/checksum.hpp"
 #include "world/fields.hpp"
 #include "world/state.hpp"
 
@@ -11,6 +12,22 @@ namespace {
 
 // Stores are only ever added to a world, so the copies line up with the first of them.
 using Copies = std::deque<Store>;
+
+// Shows the checksum what any visitor without names is shown, but makes no call for a number.
+void sum_fields(const Schema& schema, const ComponentStore& store, Checksum& sum) {
+  const std::vector<Field> fields(store.described->fields.begin(), store.described->fields.end());
+  store.each([&](std::uint32_t slot, const void* value) {
+    sum.integer(slot);
+    for (const Field& field : fields) {
+      switch (field.type->kind) {
+        case Kind::float64: sum.number(*static_cast<const double*>(field.in(value))); break;
+        case Kind::float32: sum.number(*static_cast<const float*>(field.in(value))); break;
+        case Kind::integer: sum.integer(read_integer(*field.type, field.in(value))); break;
+        default: visit_object(schema, *field.type, field.in(value), sum);
+      }
+    }
+  });
+}
 
 }  // namespace
 
@@ -113,9 +130,14 @@ void Stores::restore(const std::any& copy) {
 
 void Stores::visit(Visitor& visitor) const {
   const bool names = visitor.wants_names();
+  auto* sum = dynamic_cast<Checksum*>(&visitor);
   for (const ComponentStore* store : in_canonical_order()) {
     const std::string name = name_of(*store);
     if (!names) visitor.string(name);
+    if (sum != nullptr && store->described != nullptr && store->type().kind == Kind::structure) {
+      sum_fields(state_.schema, *store, *sum);
+      continue;
+    }
     store->each([&](std::uint32_t slot, const void* value) {
       if (names) {
         visitor.enter(state_.entities.path(slot) + name);
