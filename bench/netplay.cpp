@@ -1,0 +1,211 @@
+// Replays, sessions and rollbacks of a busy Lua game.
+#include <belay/game.hpp>
+#include <belay/replay.hpp>
+
+#include <malloc.h>
+
+#include <array>
+
+#include "base/text.hpp"
+#include "bench.hpp"
+#include "support/simulated_match.hpp"
+
+namespace belay::bench {
+namespace {
+
+using detail::concat;
+using Status = Session::Status;
+
+constexpr int depth = 8;
+constexpr LinkConditions typical_link{.lag = 0.075, .jitter = 0.005, .loss = 0.05};
+
+/// The game in bench/swarm. The setup's seed is also its number of ships.
+struct Swarm {
+  explicit Swarm(const Setup& setup)
+      : game({.scripts = {.folder = BELAY_SOURCE_DIR "/bench/swarm", .timeout = 60}, .seed = setup.seed}) {
+    game.scripts().bind("ship_count", [ships = static_cast<int>(setup.seed)] { return ships; });
+    game.scripts().load();
+    game.scripts().start();
+  }
+
+  Input input(Tick tick, std::size_t seat) const { return game.bot_input(tick, seat); }
+  std::array<Input, 2> inputs(Tick tick) const { return {input(tick, 0), input(tick, 1)}; }
+  void run(Tick ticks) {
+    for (; ticks > 0; --ticks) {
+      set_inputs(world, inputs(world.tick() + 1));
+      world.step(game.dt());
+    }
+  }
+  double result() const {
+    if (game.scripts().error_count() > 0) throw std::runtime_error("the swarm has a script error");
+    return static_cast<double>(world.checksum() >> 12U);
+  }
+
+  Game game;
+  World& world = game.world();
+};
+
+using Match = test::SimulatedMatch<Swarm>;
+
+Setup swarm_of(int ships) { return {.seed = static_cast<std::uint64_t>(ships), .content = {{{"swarm", 1}}}}; }
+
+void start(Match& match) {
+  if (!match.start()) throw std::runtime_error("the match did not start");
+}
+
+void finish(Match& match) {
+  if (!match.run_to_end(1000)) throw std::runtime_error("the match did not end");
+  for (const Match::Node& node : match.nodes) {
+    if (!node.error.empty()) throw std::runtime_error(node.error);
+  }
+}
+
+/// A game that is well under way, in a history whose every frame finds the oldest of its open ticks wrong.
+struct Corrected {
+  explicit Corrected(int ships) : swarm(swarm_of(ships)) {
+    swarm.run(240);
+    history.emplace(swarm.world, HistoryOptions{.depth = depth});
+    for (int i = 0; i < depth; ++i) advance();
+  }
+
+  void advance() { history->advance(swarm.inputs(history->tick() + 1)); }
+  void roll_back() {
+    const Tick oldest = history->confirmed() + 1;
+    history->correct(oldest, 0, {"wrong"});
+    history->correct(oldest, 0, swarm.input(oldest, 0));
+    if (history->resimulate() != depth) throw std::runtime_error("the rollback was not 8 ticks deep");
+  }
+
+  Swarm swarm;
+  std::optional<History> history;
+};
+
+// Both sides run the same 8 ticks, and move on by a tick between runs, as a game does.
+void compare_rollback(int ships) {
+  Corrected ours(ships);
+  Swarm plain(swarm_of(ships));
+  plain.run(240);
+  Snapshot before;
+  plain.world.snapshot(before);
+  const auto move_on = [&] {
+    plain.world.restore(before);
+    plain.run(1);
+    plain.world.snapshot(before);
+  };
+  compare(concat("8-tick rollback of a Lua game, ", ours.swarm.world.size(), " entities"), 1,
+          {"Belay", [&] { ours.roll_back(); }, [&] { return ours.swarm.result(); }, {}, [&] { ours.advance(); }},
+          {{"its 8 ticks alone", [&] { plain.run(depth); }, [&] { return plain.result(); }, within(1.5), move_on}});
+}
+
+const Group rollback("rollback", [] {
+  for (const int ships : {100, 1000, 5000}) compare_rollback(ships);
+});
+
+const Group largest("rollback: largest game", [] {
+  std::size_t entities = 0;
+  int fits = 0;
+  int too_many = 16'000;
+  while (too_many - fits > too_many / 20) {
+    const int ships = fits == 0 ? too_many / 4 : (fits + too_many) / 2;
+    Corrected game(ships);
+    std::vector<double> frames;
+    while (frames.size() < 40) {
+      const double began = cpu_seconds();
+      game.roll_back();
+      game.advance();
+      frames.push_back(cpu_seconds() - began);
+    }
+    const bool fitted = quantile(frames, 0.95) <= 1.0 / 60;
+    (fitted ? fits : too_many) = ships;
+    if (fitted) entities = game.swarm.world.size();
+  }
+  report("largest Lua game whose 8-tick rollback and next tick fit 19 of 20 frames at 60 Hz",
+         static_cast<double>(entities), "entities");
+});
+
+const Group frames("session: frame times", [] {
+  // Long enough for the full collection that comes after 3,600 ticks at the latest.
+  Match match(swarm_of(1000), {.last_tick = 3700}, typical_link);
+  start(match);
+  std::vector<double> times;
+  match.host().around = [&](const auto& update) {
+    const double began = cpu_seconds();
+    update();
+    if (!match.host().is(Status::ending) && !match.host().gone()) times.push_back(1000 * (cpu_seconds() - began));
+  };
+  finish(match);
+  const std::string game = concat(" tick in a session with its rollbacks, ", match.host().game->world.size(), " entities");
+  report("median" + game, quantile(times, 0.5), "ms");
+  report("99th percentile" + game, quantile(times, 0.99), "ms");
+  report("worst" + game, quantile(times, 1), "ms");
+});
+
+const Group link("session: link", [] {
+  constexpr Tick ticks = 36'000;
+  // Of the encrypted transport, UDP and IPv6.
+  constexpr std::size_t headers = 29 + 8 + 40;
+  Match match(swarm_of(2), {.last_tick = ticks}, typical_link);
+  start(match);
+  finish(match);
+  double stalls = 0;
+  double bytes = 0;
+  for (const Match::Node& node : match.nodes) {
+    stalls = std::max(stalls, static_cast<double>(node.session->stats().stalls));
+    bytes = std::max(bytes, static_cast<double>(node.bytes_sent + headers * node.datagrams_sent));
+  }
+  report("frames stalled at 150 ms round trip and 5% loss", 100 * stalls / ticks, "%", 1);
+  report("two players' traffic each way, with all headers", bytes / 1000 / match.now, "kB/s", 10);
+});
+
+const Group memory("session: memory", [] {
+  Match match(swarm_of(2), {}, typical_link);
+  start(match);
+  const auto held_after = [&](double seconds) {
+    match.run_for(seconds);
+    for (Match::Node& node : match.nodes) std::vector<std::vector<Input>>().swap(node.confirmed);
+    const struct mallinfo2 heap = mallinfo2();
+    return static_cast<double>(heap.uordblks + heap.hblkhd);
+  };
+  const double at_first = held_after(120);
+  report("a peer's growth in an hour, which is its input log", (held_after(3600) - at_first) / 2 / 1000, "kB");
+});
+
+const Group catching_up("session: catching up", [] {
+  constexpr Tick ticks = 3600;
+  Match match(swarm_of(100), {}, {.lag = 0.01});
+  start(match);
+  match.run_until([&] { return match.host().session->confirmed() >= ticks; }, 100);
+  std::vector<double> ours;
+  std::vector<double> theirs;
+  while (ours.size() < 5) {
+    Match::Node& spectator = match.join({.spectate = true}, ticks);
+    double& time = ours.emplace_back();
+    spectator.around = [&](const auto& update) {
+      time -= cpu_seconds();
+      update();
+      time += cpu_seconds();
+    };
+    match.run_until([&] { return spectator.gone(); }, 100);
+
+    const double began = cpu_seconds();
+    Swarm headless(match.setup);
+    headless.run(ticks);
+    theirs.push_back(cpu_seconds() - began);
+    if (spectator.game->result() != headless.result()) throw std::runtime_error("the spectator got somewhere else");
+  }
+  report_times("catching up, a tick", quantile(ours, 0.5) / ticks, "a headless run", quantile(theirs, 0.5) / ticks,
+               within(1.5));
+});
+
+const Group replay("replay", [] {
+  Swarm swarm(swarm_of(2));
+  std::size_t bytes = 0;
+  ReplayWriter writer([&](std::string_view more) { bytes += more.size(); }, swarm.world, swarm_of(2));
+  History history(swarm.world, {.depth = 0, .checksum_every = 60, .on_confirm = [&](auto& tick) { writer.add(tick); }});
+  for (Tick tick = 1; tick <= 3600 * 60; ++tick) history.advance(swarm.inputs(tick));
+  writer.finish(swarm.world.checksum());
+  report("an hour's replay of two bots", static_cast<double>(bytes) / 1000, "kB", 1000);
+});
+
+}  // namespace
+}  // namespace belay::bench
