@@ -134,7 +134,8 @@ const Group frames("session: frame times", [] {
     if (!match.host().is(Status::ending) && !match.host().gone()) times.push_back(1000 * (cpu_seconds() - began));
   };
   finish(match);
-  const std::string game = concat(" tick in a session with its rollbacks, ", match.host().game->world.size(), " entities");
+  const std::string game =
+      concat(" tick in a session with its rollbacks, ", match.host().game->world.size(), " entities");
   report("median" + game, quantile(times, 0.5), "ms");
   report("99th percentile" + game, quantile(times, 0.99), "ms");
   report("worst" + game, quantile(times, 1), "ms");

@@ -35,7 +35,9 @@ end
 
 ---@param dt number
 function Ship:update(dt)
-  if not belay.valid(self.target) then self.target = store.ships[math.random(#store.ships // 2) * 2 + 1 - self.seat] end
+  if not belay.valid(self.target) then
+    self.target = store.ships[math.random(math.floor(#store.ships / 2)) * 2 + 1 - self.seat]
+  end
   local at, goal, velocity = self.entity.Transform, self.target.Transform, self.entity.Velocity
   local dx, dy = goal.x - at.x, goal.y - at.y
   local pull = 200 * dt / math.sqrt(dx * dx + dy * dy + 1)

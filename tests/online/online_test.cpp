@@ -155,6 +155,26 @@ TEST_F(Program, AGuestSaysThatTheHostWasInterrupted) {
   EXPECT_TRUE(fails(guest, "the host left at tick"));
 }
 
+#ifdef BELAY_HAS_PLAYER
+TEST_F(Program, PlaysTheSameGameInAWindow) {
+  setenv("SDL_VIDEO_DRIVER", "offscreen", 1);
+  setenv("SDL_RENDER_DRIVER", "software", 1);
+  setenv("SDL_FRAMEBUFFER_ACCELERATION", "0", 1);
+  setenv("SDL_AUDIO_DRIVER", "dummy", 1);
+  const auto in_window = [](Arguments arguments) {
+    std::erase(arguments, "--headless");
+    return arguments + Arguments{"--screenshot", "end.png"};
+  };
+  const Arguments short_game{"--ticks", "40", "--seed", "3"};
+  Process hosting(in_window(host() + short_game));
+  Process guest(in_window(join(port_of(hosting))));
+  for (Process* process : {&hosting, &guest}) {
+    EXPECT_EQ(output(*process), output(run() + short_game));
+    EXPECT_TRUE(std::filesystem::exists(process->folder.path("end.png")));
+  }
+}
+#endif
+
 TEST_F(Program, AllStopAtTheTickOfAScriptError) {
   game.write("main.lua", script + "belay.on('tick', function() assert(belay.tick() < 20, 'broken') end)");
   Process hosting(host() + Arguments{"--lag", "80"});

@@ -92,6 +92,22 @@ TEST(Content, LeavesOutWhatTheSimulationDoesNotSee) {
   EXPECT_EQ(Content::of(world), before);
 }
 
+TEST(History, RunsCertainTicksWithoutSnapshotsAndReportsEachStep) {
+  const belay::Setup setup = tag_setup(2, 2);
+  TagGame game(setup);
+  int snapshots = 0;
+  game.world.on_profile([&](std::string_view work, double) { snapshots += work == "snapshot" ? 1 : 0; });
+  std::vector<Tick> steps;
+  History history(game.world, {.on_step = [&](Tick tick) { steps.push_back(tick); }});
+  history.advance(std::vector<Input>(2));
+  for (const std::size_t seat : {0, 1}) history.correct(1, seat, {"late"});
+  history.advance_confirmed(tag_inputs(setup, 2));
+  history.advance_confirmed(tag_inputs(setup, 3));
+  EXPECT_EQ(steps, (std::vector<Tick>{1, 1, 2, 3}));
+  EXPECT_EQ(history.confirmed(), 3);
+  EXPECT_EQ(snapshots, 1);
+}
+
 TEST(Replay, PlaysTheSameStatesAndEffects) {
   belay::Setup setup = tag_setup(3, 3);
   setup.save = "any\0bytes"s;
