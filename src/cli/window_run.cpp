@@ -40,10 +40,10 @@ class LiveGame final : public WindowLoop {
   }
 
   int finish() {
-    if (recording_) recording_->finish();
-    if (!options_.save.empty() && game_.world().tick() < timeline_.last()) {
-      report(concat("saving tick ", game_.world().tick(), ", to which the inspector went back"));
-    }
+    const World& world = game_.world();
+    const bool gone_back = world.tick() < timeline_.last();
+    if (recording_) recording_->finish(gone_back ? std::nullopt : std::optional(world.checksum()));
+    if (gone_back) report(concat("ending at tick ", world.tick(), ", to which the inspector went back"));
     return std::max(cli::finish(game_, options_), failed_ ? 1 : 0);
   }
 

@@ -24,7 +24,7 @@ struct Player::Parts {
       : world(shown),
         warn(std::move(options.on_warning)),
         display(settings, options.headless),
-        devices(settings.actions),
+        devices(options.headless ? std::vector<Action>() : settings.actions),
         gui(display.renderer(), display.window()),
         scene(shown, settings, display.renderer(), gui, warn) {
     if (!options.headless) speaker.emplace(shown, warn);
