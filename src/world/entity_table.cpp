@@ -113,6 +113,7 @@ void EntityTable::assign(std::vector<Slot>& slots, Data& data, const std::vector
     const SlotPage& source = from.pages[index];
     if (pages[index].stamp == source.stamp) continue;
     for (std::size_t word = 0; word < page_words; ++word) {
+      if (pages[index].word_stamps[word] == source.word_stamps[word]) continue;
       const std::size_t first = index * page_slots + word * 64;
       while (word < page_words && pages[index].word_stamps[word] != source.word_stamps[word]) ++word;
       copy_range(slots, from_slots, first, index * page_slots + word * 64);
