@@ -1,6 +1,6 @@
 # CPack runs this on the installed files. It adds the libraries that they need from the environment, with their
 # licence notices, and makes the program and the CMake package use those copies.
-cmake_policy(VERSION 3.25)
+cmake_policy(VERSION 3.25...4.4)
 set(stage "${CPACK_TEMPORARY_DIRECTORY}")
 set(libraries "${stage}/${CPACK_BELAY_LIBDIR}")
 list(GET CPACK_BELAY_LIBRARIES 0 first)

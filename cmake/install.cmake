@@ -21,7 +21,9 @@ install(DIRECTORY lua schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/belay OPTIONA
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC OPTIONAL)
 if(TARGET belay_cli)
-  set_target_properties(belay_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  # The package keeps only the first of these paths.
+  set_target_properties(belay_cli PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/belay"
+                        INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS belay_cli)
 endif()
 
