@@ -33,7 +33,7 @@ std::optional<Segment> StreamSender::next(double now, double patience) {
   return segment;
 }
 
-void StreamReceiver::add(Segment segment) {
+void StreamReceiver::add(Segment&& segment) {
   const std::uint64_t index = segment.index;
   if (index >= next_index_ && index - next_index_ < stream_window) early_.try_emplace(index, std::move(segment));
 }

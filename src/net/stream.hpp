@@ -43,7 +43,7 @@ class StreamReceiver {
  public:
   explicit StreamReceiver(std::size_t max_message) : max_message_(max_message) {}
 
-  void add(Segment segment);
+  void add(Segment&& segment);
   /// The next whole message, if any. Throws Malformed for one that is too long.
   std::optional<std::string> next();
   Receipt receipt() const;

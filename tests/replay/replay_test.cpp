@@ -258,6 +258,16 @@ TEST(Replay, ReadsTheFormatThatTheManualGives) {
   EXPECT_EQ(replay.checksum(2), 5);
 }
 
+TEST(Replay, ReadsTheStoredFileOfVersion1) {
+  const Replay replay = Replay::read(BELAY_SOURCE_DIR "/tests/compatibility/files/version-1.replay");
+  EXPECT_EQ(replay.setup(), tag_setup(1, 3));
+  TagGame game(replay.setup());
+  Playback playback(game.world, replay, tag_setup(1, 3).content);
+  while (playback.advance()) ASSERT_EQ(replay.inputs(game.world.tick()), tag_inputs(replay.setup(), game.world.tick()));
+  EXPECT_EQ(game.world.tick(), 150);
+  EXPECT_EQ(replay.checksum(150), game.world.checksum());
+}
+
 TEST(Replay, SaysWhyAFileIsRefused) {
   EXPECT_EQ(refusal(""), "match.replay: this is not a replay: the file is empty");
   EXPECT_EQ(refusal("{\"belay\": \"save\"}"), "match.replay: this is not a replay");
