@@ -6,7 +6,9 @@
 #include <belay/files.hpp>
 #include <belay/history.hpp>
 #include <belay/math.hpp>
+#include <belay/prefab.hpp>
 #include <belay/replay.hpp>
+#include <belay/save.hpp>
 #include <belay/session.hpp>
 #include <belay/simulated_link.hpp>
 #include <belay/slot_map.hpp>

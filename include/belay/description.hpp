@@ -15,6 +15,8 @@ void add_field(Described& described, std::string name, const Type& type, std::si
 void add_method(Described& described, Function method);
 void add_enumerator(Described& described, std::string name, std::int64_t value);
 void set_transient(Described& described);
+void set_version(Described& described, int version, std::function<void(Value&, int)> migrate);
+void add_old_name(Described& described, std::string name);
 void set_spawn_test(Described& described, std::function<bool(const void*)> test);
 }  // namespace detail
 
@@ -58,6 +60,19 @@ class Description {
   /// Leaves the type out of checksums and saves. It still rolls back.
   Description& transient() {
     detail::set_transient(*described_);
+    return *this;
+  }
+
+  /// The version that saves record, from 1, which is the default. For an older save, `migrate` changes a table of the
+  /// saved fields before they are set. A new field needs no version: it takes its default.
+  Description& version(int number, std::function<void(Value& fields, int from)> migrate = {}) {
+    detail::set_version(*described_, number, std::move(migrate));
+    return *this;
+  }
+
+  /// A name that the type has in older saves and prefabs.
+  Description& renamed_from(std::string name) {
+    detail::add_old_name(*described_, std::move(name));
     return *this;
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <belay/files.hpp>
+#include <belay/prefab.hpp>
 #include <belay/world.hpp>
 
 #include <cstddef>
@@ -98,6 +99,12 @@ class Scripts {
   Reload reload();
   /// Whether reload() would find other scripts or prefabs than it, or load(), last read. It reads them all.
   bool files_changed() const;
+
+  /// Those of the game's folder, as last loaded.
+  Prefabs prefabs() const;
+
+  /// LuaCATS, for editors, of the described types, the bound functions and the Lua components.
+  std::string definitions() const;
 
   /// How many uncaught errors have been confirmed.
   std::size_t error_count() const;

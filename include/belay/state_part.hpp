@@ -1,5 +1,6 @@
 #pragma once
 
+#include <belay/error.hpp>
 #include <belay/value.hpp>
 
 #include <any>
@@ -45,6 +46,10 @@ class StatePart {
   virtual void restore(const std::any& copy) = 0;
   /// Shows every value that affects the game, in an order that depends on the state alone.
   virtual void visit(Visitor& visitor) const = 0;
+  /// The state as plain data for a save file, and back. A world with a part that lacks these refuses to save and load.
+  /// If `load` throws, the part is restored.
+  virtual Value save() const { throw Error("it does not override StatePart::save"); }
+  virtual void load(const Value& /*saved*/) { throw Error("it does not override StatePart::load"); }
   /// The bytes that a copy holds, for Snapshot::size.
   virtual std::size_t size() const { return 0; }
 

@@ -15,6 +15,18 @@ else()
   list(FILTER sources EXCLUDE REGEX "/net[^/]*$")
 endif()
 
+set(constants "")
+foreach(file new_game/main.lua new_game/game.json new_game/coin.prefab.json new_game/luarc.json ../../lua/belay.lua
+             ../../schemas/game.schema.json ../../schemas/prefab.schema.json)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  cmake_path(GET file FILENAME name)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  string(APPEND constants "inline constexpr std::string_view ${name} = R\"file(${text})file\";\n")
+endforeach()
+configure_file(embedded.hpp.in embedded.hpp @ONLY)
+target_include_directories(belay_cli SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 target_sources(belay_cli PRIVATE ${sources})
 belay_unite(belay_cli ${sources})
 belay_configure(belay_cli)

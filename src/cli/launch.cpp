@@ -1,5 +1,7 @@
 #include "cli/launch.hpp"
 
+#include <belay/save.hpp>
+
 #include <unistd.h>
 
 #include <atomic>
@@ -9,7 +11,9 @@
 #include <iostream>
 #include <random>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
+#include "save/reload.hpp"
 
 namespace belay::cli {
 namespace {
@@ -45,14 +49,22 @@ GameOptions game_options(const Options& options) {
 
 std::string begin(Game& game, const Options& options) {
   game.scripts().load();
-  static_cast<void>(options);
-  game.scripts().start();
-  return {};
+  if (options.load.empty()) {
+    game.scripts().start();
+    return {};
+  }
+  std::string text = detail::read_file(options.load, detail::max_save_bytes);
+  for (const std::string& warning : load(game.world(), text, options.load)) report(warning);
+  return text;
 }
 
 int finish(Game& game, const Options& options) {
   const bool erred = game.scripts().error_count() > 0;
-  static_cast<void>(options);
+  if (!options.save.empty()) {
+    // With --watch, a tick that failed has been taken back.
+    erred && !options.watch ? report(concat(options.save, " is left as it was, because a script failed"))
+                            : save_file(game.world(), options.save);
+  }
   clear_progress();
   std::printf("tick %" PRId64 " checksum %016" PRIx64 "\n", game.world().tick(), game.world().checksum());
   if (std::fflush(stdout) != 0 || !std::cout) throw Error("cannot write to standard output");

@@ -1,4 +1,5 @@
 belay_dependency(lua HEADER lua.hpp LIBRARY lua5.5 lua OPTION BELAY_SCRIPT)
 belay_library(script)
 belay_sources(belay_script)
-target_link_libraries(belay_script PUBLIC belay_core PRIVATE belay_dependency::lua Threads::Threads)
+target_link_libraries(belay_script PUBLIC belay_core PRIVATE belay_dependency::lua Threads::Threads
+                      $<BUILD_INTERFACE:belay_dependency::nlohmann_json>)

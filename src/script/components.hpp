@@ -23,11 +23,15 @@ const LuaComponent* instance_type(Machine& machine, lua_State* lua, int table);
 bool has_stopped(lua_State* lua, int table);
 /// Whether it is `entity`, `space` or `component`.
 bool is_given_field(std::string_view name);
-/// Throws Error if a field of the table is named like one of those, or like a callback.
+/// Why no field can have the name: it is one of those, or like that of a callback. Empty if one can.
+std::string field_name_problem(std::string_view name);
+/// Throws Error if a field of the table has such a name.
 void check_field_names(lua_State* lua, int table, std::string_view component);
 
 /// Pushes a new instance, not yet attached, with copies of the defaults and then of `fields`, which is an index or 0.
 void make_instance(Machine& machine, lua_State* lua, const LuaComponent& type, int fields);
+/// Sets copies of the fields, which come from a script or the host, in an instance.
+void set_fields(Machine& machine, lua_State* lua, const LuaComponent& type, int fields, int instance);
 /// Makes the table the component of an entity that has just been given its proxy.
 void adopt_instance(Machine& machine, lua_State* lua, const LuaComponent& type, int table, EntityId id);
 /// Empties and locks the entity's instance, and ends its task. It runs no script.
@@ -41,6 +45,8 @@ void stop_instance(Machine& machine, lua_State* lua, const LuaComponent& type, E
 /// Runs the `start` or `loaded` that the instance still awaits, if any. Returns whether it may then be called.
 bool make_ready(Machine& machine, lua_State* lua, const LuaComponent& type, EntityId id);
 
+/// Lets saves know the table by a name. It is saved under the first that it was given.
+void add_class(const Machine& machine, lua_State* lua, std::string_view name, int table);
 /// Pushes the metatable for the stopped instances of a type.
 void make_lock(lua_State* lua, std::size_t type);
 

@@ -17,21 +17,9 @@ void check_class_name(const Machine& machine, lua_State* lua, std::string_view n
   lua_pop(lua, 2);
 }
 
-// The name is the first argument. A table is saved under the first name that it was given.
-void add_class(const Machine& machine, lua_State* lua, int table) {
-  push_ref(lua, machine.refs.classes);
-  lua_pushvalue(lua, table);
-  set_field(lua, -2, text_at(lua, 1));
-  push_ref(lua, machine.refs.class_names);
-  lua_pushvalue(lua, table);
-  if (lua_rawget(lua, -2) != LUA_TNIL) return;
-  lua_pushvalue(lua, table);
-  lua_pushvalue(lua, 1);
-  lua_rawset(lua, -4);
-}
-
 std::int64_t version_at(const Machine& machine, lua_State* lua, int index) {
-  if (lua_isinteger(lua, index) != 0 && lua_tointeger(lua, index) >= 1) return lua_tointeger(lua, index);
+  if (lua_isinteger(lua, index) != 0 && lua_tointeger(lua, index) >= 1 && lua_tointeger(lua, index) <= INT32_MAX)
+    return lua_tointeger(lua, index);
   throw Error(concat("a version is a whole number from 1 up, not ", value_text(machine, lua, index)));
 }
 
@@ -91,7 +79,7 @@ int component(Machine& machine, lua_State* lua) {
   set_field(lua, methods, "__index");
   lua_pushvalue(lua, methods);
   type.methods = make_ref(lua);
-  add_class(machine, lua, methods);
+  add_class(machine, lua, name, methods);
 
   type.store = &machine.state.stores.of_script(name, type_of<Proxy>());
   type.store->script_type = static_cast<int>(machine.components.size());
@@ -109,7 +97,7 @@ int register_class(Machine& machine, lua_State* lua) {
   check_type(lua, 2, LUA_TTABLE);
   if (name.empty()) bad_argument(lua, 1, "the name is empty");
   check_class_name(machine, lua, name);
-  add_class(machine, lua, 2);
+  add_class(machine, lua, name, 2);
   lua_settop(lua, 2);
   return 1;
 }
@@ -124,6 +112,21 @@ int version(Machine& machine, lua_State* lua) {
 }
 
 }  // namespace
+
+void add_class(const Machine& machine, lua_State* lua, std::string_view name, int table) {
+  const int top = lua_gettop(lua);
+  push_ref(lua, machine.refs.classes);
+  lua_pushvalue(lua, table);
+  set_field(lua, -2, name);
+  push_ref(lua, machine.refs.class_names);
+  lua_pushvalue(lua, table);
+  if (lua_rawget(lua, -2) == LUA_TNIL) {
+    lua_pushvalue(lua, table);
+    push(lua, name);
+    lua_rawset(lua, top + 2);
+  }
+  lua_settop(lua, top);
+}
 
 void open_declarations(lua_State* lua) {
   set_functions(lua,

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "script/arguments.hpp"
 #include "script/assembly.hpp"
+#include "script/drafts.hpp"
 #include "script/handles.hpp"
 #include "script/libraries.hpp"
 
@@ -61,9 +62,13 @@ int space(Machine& machine, lua_State* lua) {
 int recreate(Machine& machine, lua_State* lua) {
   const EntityId id = check_entity(machine, lua, 1, "call 'recreate' of");
   lua_settop(lua, 3);
-  if (optional_table(lua, 3)) check_options(lua, 3, {"prefab"});
+  const bool has_components = optional_table(lua, 2);
+  if (optional_table(lua, 3)) {
+    check_options(lua, 3, {"prefab"});
+    if (get_field(lua, 3, "prefab") != LUA_TNIL) return give(lua, place_prefab(machine, lua, 4, 2, {}, id));
+  }
   Assembly assembly(machine, lua);
-  if (optional_table(lua, 2)) assembly.add_all(2);
+  if (has_components) assembly.add_all(2);
   machine.state.strip(id);
   assembly.attach(id);
   machine.state.start(id);
@@ -114,6 +119,9 @@ int spawn_in(Machine& machine, lua_State* lua, int first, std::optional<SpaceKey
   lua_settop(lua, first + 1);
   const bool has_components = optional_table(lua, first);
   const Placement placement = read_placement(machine, lua, first + 1, space);
+  if (lua_istable(lua, first + 1) && get_field(lua, first + 1, "prefab") != LUA_TNIL) {
+    return give(lua, place_prefab(machine, lua, lua_gettop(lua), first, placement, {}));
+  }
   Assembly assembly(machine, lua);
   if (has_components) assembly.add_all(first);
   const EntityId id = assembly.create(placement);

@@ -36,11 +36,9 @@ class Result {
 Object read_argument(Machine& machine, lua_State* lua, int index, const Type& type) {
   Object object(type);
   try {
-    from_value(machine.state.world, type, object.get(), read_value(machine, lua, index, Reading::plain, "it"), "it");
+    from_value(machine.state.world, type, object.get(), read_value(machine, lua, index, Reading::plain, "it"), "");
   } catch (const Error& error) {
-    constexpr std::string_view lead = "cannot set it: ";
-    const std::string_view cause = error.what();
-    bad_argument(lua, index, cause.substr(cause.starts_with(lead) ? lead.size() : 0));
+    bad_argument(lua, index, error.what());
   }
   return object;
 }

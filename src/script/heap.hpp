@@ -15,6 +15,8 @@ namespace belay::detail {
 class Heap {
  public:
   using Copy = std::vector<std::byte>;
+  /// No two objects start in the same span of this many bytes.
+  static constexpr std::size_t smallest_object = 32;
 
   /// Throws std::bad_alloc if the address space is used up.
   explicit Heap(void* owner);

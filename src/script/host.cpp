@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "script/assembly.hpp"
 #include "script/components.hpp"
+#include "script/drafts.hpp"
 #include "script/events.hpp"
 #include "script/jobs.hpp"
 #include "script/libraries.hpp"
@@ -162,8 +163,7 @@ void ScriptHost::write(ComponentStore& store, EntityId entity, const Value& fiel
   enter(*machine, [&](lua_State* lua) {
     push_instance(lua, type_in(*machine, store), entity);
     push_value(lua, Value::table(std::move(plain)));
-    check_field_names(lua, -1, store.script_name);
-    copy_entries(*machine, lua, -1, -2);
+    set_fields(*machine, lua, type_in(*machine, store), lua_gettop(lua), lua_gettop(lua) - 1);
   });
 }
 
@@ -212,10 +212,26 @@ FreshMachine::~FreshMachine() {
 
 void FreshMachine::run() {
   Machine& machine = *host_.machine;
+  const State& state = machine.state;
+  MainRun& run = machine.main_run;
+  run.random = state.clock.random;
+  const std::vector<Slot> slots = state.slots;
+  const std::vector<std::string> spaces = state.spaces.names();
   enter_untimed(machine, [&](lua_State* lua) { open_libraries(machine, lua); });
-  enter(machine, [&](lua_State* lua) { run_main(machine, lua); });
+  enter(machine, [&](lua_State* lua) {
+    run_main(machine, lua);
+    push_ref(lua, machine.refs.store);
+    run.store_keys = string_keys(lua, -1);
+  });
   machine.loading = false;
   check();
+  check_prefabs(machine);
+  std::ranges::set_difference(state.spaces.names(), spaces, std::back_inserter(run.spaces));
+  for (std::uint32_t slot = 0; slot < state.slots.size(); ++slot) {
+    const std::uint32_t generation = state.slots[slot].generation & ~Slot::dead;
+    if (slot >= slots.size() || generation != (slots[slot].generation & ~Slot::dead))
+      run.entities.emplace_back(slot, generation);
+  }
 }
 
 void FreshMachine::check() const {

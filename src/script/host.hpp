@@ -5,7 +5,7 @@
 namespace belay::detail {
 
 /// The inside of a Scripts: what its world calls, and the state part that holds Lua.
-struct ScriptHost final : ScriptLink, StatePart {
+struct ScriptHost : ScriptLink, StatePart {
   ScriptHost(State& world_state, ScriptOptions options);
   ScriptHost(const ScriptHost&) = delete;
   ScriptHost& operator=(const ScriptHost&) = delete;
@@ -42,13 +42,14 @@ struct ScriptHost final : ScriptLink, StatePart {
   std::unique_ptr<Machine> machine;
   /// As they were last read, even if they then failed to load.
   std::shared_ptr<const Texts> last_read;
-  /// The world's generator as main.lua first found it, so that it draws the same numbers when it runs again.
-  Random first_random;
   Subscription effect_handler;
   std::size_t errors = 0;
   mutable std::size_t copied_bytes = 0;
   mutable Heap::Copy aside;
 };
+
+/// One that also serves saves and prefabs.
+std::unique_ptr<ScriptHost> make_host(State& state, ScriptOptions options);
 
 /// A new Lua state on trial. Unless it is kept, the old one comes back. Its effects wait until then.
 class FreshMachine {

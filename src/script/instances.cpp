@@ -79,16 +79,30 @@ const LuaComponent* instance_type(Machine& machine, lua_State* lua, int table) {
 
 bool is_given_field(std::string_view name) { return name == "entity" || name == "space" || name == "component"; }
 
+std::string field_name_problem(std::string_view name) {
+  const bool callback = name == "start" || name == "loaded" || name == "run" || name == "update" || name == "stop" ||
+                        name.starts_with("on_");
+  if (!callback && !is_given_field(name)) return {};
+  return concat("no field can be named '", name,
+                "': ", callback ? "that is the name of a callback" : "Belay sets that one", "; choose another name");
+}
+
 void check_field_names(lua_State* lua, int table, std::string_view component) {
   each_entry(lua, table, [&] {
-    if (lua_type(lua, -2) != LUA_TSTRING) return;
-    const std::string_view name = text_at(lua, -2);
-    const bool callback = name == "start" || name == "loaded" || name == "run" || name == "update" || name == "stop" ||
-                          name.starts_with("on_");
-    if (!callback && !is_given_field(name)) return;
-    throw Error(concat(component, " cannot have a field named '", name, "': ",
-                       callback ? "that is the name of a callback" : "Belay sets that one", "; choose another name"));
+    const std::string problem = lua_type(lua, -2) == LUA_TSTRING ? field_name_problem(text_at(lua, -2)) : "";
+    if (!problem.empty()) throw Error(concat("in ", component, ", ", problem));
   });
+}
+
+void set_fields(Machine& machine, lua_State* lua, const LuaComponent& type, int fields, int instance) {
+  if (!lua_istable(lua, fields)) {
+    throw Error(
+        concat("cannot set ", type.name, ": expected a table of fields, got ", value_text(machine, lua, fields)));
+  }
+  if (has_stopped(lua, fields)) throw_stale("copy", "a component that has stopped");
+  unwrap_read_only(lua, fields);
+  if (instance_type(machine, lua, fields) == nullptr) check_field_names(lua, fields, type.name);
+  copy_entries(machine, lua, fields, instance);
 }
 
 void make_instance(Machine& machine, lua_State* lua, const LuaComponent& type, int fields) {
@@ -98,16 +112,7 @@ void make_instance(Machine& machine, lua_State* lua, const LuaComponent& type, i
   push_ref(lua, type.defaults);
   copy_entries(machine, lua, -1, instance);
   lua_pop(lua, 1);
-  if (fields != 0) {
-    if (!lua_istable(lua, fields)) {
-      throw Error(
-          concat("cannot set ", type.name, ": expected a table of fields, got ", value_text(machine, lua, fields)));
-    }
-    if (has_stopped(lua, fields)) throw_stale("copy", "a component that has stopped");
-    unwrap_read_only(lua, fields);
-    if (instance_type(machine, lua, fields) == nullptr) check_field_names(lua, fields, type.name);
-    copy_entries(machine, lua, fields, instance);
-  }
+  if (fields != 0) set_fields(machine, lua, type, fields, instance);
   push_ref(lua, type.methods);
   set_metatable(lua, instance);
 }

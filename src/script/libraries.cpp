@@ -101,7 +101,8 @@ void open_libraries(Machine& machine, lua_State* lua) {
   open_sandbox(machine, lua);
   get_field(lua, globals, "table");
   get_field(lua, -1, "unpack");
-  set_field(lua, globals, "unpack");
+  lua_pushvalue(lua, globals);
+  add_alias(lua, "unpack", lua_tocfunction(lua, -2));
 
   get_field(lua, globals, "belay");
   push_ref(lua, machine.refs.store);

@@ -37,6 +37,14 @@ inline lua_CFunction replace_function(lua_State* lua, std::string_view name, lua
   return stock;
 }
 
+/// Gives a function of the table on top a second name. It is another value, because Lua's errors find a function's
+/// name by searching for it.
+inline void add_alias(lua_State* lua, std::string_view name, lua_CFunction function) {
+  lua_pushnil(lua);
+  lua_pushcclosure(lua, function, 1);
+  set_field(lua, -2, name);
+}
+
 /// Runs main.lua. Throws Error if there is none, and ScriptError if it fails.
 void run_main(Machine& machine, lua_State* lua);
 

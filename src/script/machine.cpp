@@ -4,8 +4,8 @@
 #include <cstdio>
 
 #include "base/text.hpp"
-#include "rollback/input.hpp"
 #include "script/traceback.hpp"
+#include "world/inputs.hpp"
 
 namespace belay::detail {
 namespace {
@@ -47,7 +47,11 @@ HostSetup::HostSetup(ScriptOptions given)
       }) {}
 
 Machine::Machine(State& world_state, HostSetup& host_setup, std::shared_ptr<const Texts> files)
-    : state(world_state), setup(host_setup), texts(std::move(files)), inputs(inputs_of(state.world)) {
+    : state(world_state),
+      setup(host_setup),
+      texts(std::move(files)),
+      prefabs(Files::memory(*texts)),
+      inputs(inputs_of(state.world)) {
   main = lua_newstate(allocate, this, hash_seed);
   if (main == nullptr) throw std::bad_alloc();
   running = main;

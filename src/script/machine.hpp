@@ -72,6 +72,14 @@ struct Library {
   int pristine = 0;  // a copy of it as it was then
 };
 
+/// What main.lua found and made as it ran. A load runs it again, and must tell what is new.
+struct MainRun {
+  Random random;
+  std::vector<EntityId> entities;
+  std::vector<std::string> spaces;      // sorted
+  std::vector<std::string> store_keys;  // likewise
+};
+
 /// Stock functions that their replacements call.
 struct Stock {
   lua_CFunction format, pack, sort, setmetatable, getinfo, close;
@@ -127,6 +135,7 @@ struct Machine final : Watchdog::Client {
   State& state;
   HostSetup& setup;
   std::shared_ptr<const Texts> texts;
+  Prefabs prefabs;
   Inputs& inputs;
   Heap heap{this};
   lua_State* main = nullptr;
@@ -135,6 +144,7 @@ struct Machine final : Watchdog::Client {
 
   // Fixed once the scripts have loaded.
   bool loading = true;
+  MainRun main_run;
   Refs refs{};
   Stock stock{};
   std::vector<HandleKind> kinds;  // by tag

@@ -70,11 +70,12 @@ void open_math(lua_State* lua) {
                       {"acos", unary<math::acos>},
                       {"exp", unary<math::exp>},
                       {"atan", atan},
-                      {"atan2", atan},
+
                       {"log", log},
                       {"pow", pow},
                       {"random", random},
                       {"randomseed", randomseed}});
+  add_alias(lua, "atan2", atan);
   lua_pop(lua, 1);
 }
 

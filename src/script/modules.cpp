@@ -224,7 +224,8 @@ int require(lua_State* lua) {
 
 void open_modules(Machine& machine, lua_State* lua) {
   const int globals = lua_gettop(lua);
-  set_functions(lua, {{"load", load}, {"loadstring", load}});
+  set_functions(lua, {{"load", load}});
+  add_alias(lua, "loadstring", load);
   lua_newtable(lua);
   const int package = lua_gettop(lua);
   for (const auto& [name, text] : {std::pair<std::string_view, std::string_view>{"path", default_path},

@@ -112,7 +112,8 @@ std::optional<std::string> rewrite_powers(std::string_view source) {
   if (edits.empty()) return std::nullopt;
   std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return std::pair(edit.at, edit.erased); });
 
-  std::string result = concat("local ", function, " = ... return function(...) ");
+  // As in any chunk, the first upvalue is _ENV.
+  std::string result = concat("local ", function, " = ... return function(...) do local _ = _ENV end ");
   const char* copied = source.data();
   for (const Edit& edit : edits) {
     if (edit.at < copied) continue;

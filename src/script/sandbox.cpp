@@ -70,13 +70,30 @@ int debug_traceback(Machine& /*machine*/, lua_State* lua) {
   return 1;
 }
 
-// Belay's own functions trust their callers, so none is handed out.
+// Belay's own functions trust their upvalues and their callers, so scripts may look into their own only.
+bool is_script_function(lua_State* lua, int index) {
+  if (!lua_isfunction(lua, index) || lua_iscfunction(lua, index) != 0) return false;
+  lua_Debug info;
+  lua_pushvalue(lua, index);
+  lua_getinfo(lua, ">S", &info);
+  return info.source != own_chunk;
+}
+
 int getinfo(lua_State* lua) {
   machine_of(lua).stock.getinfo(lua);
   if (!lua_istable(lua, -1)) return 1;
-  lua_pushnil(lua);
+  get_field(lua, -1, "func");
+  if (!is_script_function(lua, -1)) {
+    lua_pop(lua, 1);
+    lua_pushnil(lua);
+  }
   set_field(lua, -2, "func");
   return 1;
+}
+
+// To scripts, a C function has no upvalues. The stock function is this one's upvalue.
+int on_upvalue(lua_State* lua) {
+  return lua_iscfunction(lua, 1) != 0 ? 0 : lua_tocfunction(lua, lua_upvalueindex(1))(lua);
 }
 
 void add_io(lua_State* lua) {
@@ -108,10 +125,16 @@ void add_debug(Machine& machine, lua_State* lua) {
   luaopen_debug(lua);
   machine.stock.getinfo = replace_function(lua, "getinfo", getinfo);
   set_functions(lua, {{"traceback", bound<debug_traceback>}});
+  // Libraries build getfenv and setfenv on these, and on upvaluejoin.
+  for (const std::string_view name : {"getupvalue", "setupvalue"}) {
+    get_field(lua, -1, name);
+    lua_pushcclosure(lua, on_upvalue, 1);
+    set_field(lua, -2, name);
+  }
   add_refusals(lua, "debug.",
-               {"debug", "gethook", "getlocal", "getmetatable", "getregistry", "getupvalue", "getuservalue", "sethook",
-                "setlocal", "setmetatable", "setupvalue", "setuservalue", "upvalueid", "upvaluejoin"},
-               "of the debug library, use traceback and getinfo");
+               {"debug", "gethook", "getlocal", "getmetatable", "getregistry", "getuservalue", "sethook", "setlocal",
+                "setmetatable", "setuservalue", "upvalueid"},
+               "of the debug library, use traceback, getinfo and the functions on upvalues");
   set_field(lua, -2, "debug");
 }
 

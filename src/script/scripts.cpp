@@ -2,6 +2,7 @@
 #include <belay/scripts.hpp>
 
 #include "base/text.hpp"
+#include "save/reload.hpp"
 #include "script/host.hpp"
 #include "script/jobs.hpp"
 #include "world/backup.hpp"
@@ -15,7 +16,7 @@ detail::ScriptHost& detail::host_of(const Scripts& scripts) { return *scripts.ho
 const detail::Texts& detail::texts_of(const Scripts& scripts) { return *host_of(scripts).loaded("list files").texts; }
 
 Scripts::Scripts(World& world, ScriptOptions options)
-    : host_(std::make_unique<detail::ScriptHost>(detail::state_of(world), std::move(options))) {}
+    : host_(detail::make_host(detail::state_of(world), std::move(options))) {}
 
 Scripts::~Scripts() = default;
 
@@ -35,7 +36,6 @@ void Scripts::load() {
   if (host_->machine) throw std::logic_error("the scripts are loaded already; call reload() to read them again");
   host_->last_read = std::make_shared<const detail::Texts>(detail::read_texts(host_->setup.options.files));
   const detail::Backup backup(state);
-  host_->first_random = state.clock.random;
   std::optional<detail::FreshMachine> fresh(std::in_place, *host_, host_->last_read);
   try {
     fresh->run();
@@ -57,6 +57,17 @@ void Scripts::start() {
   host_->state.require_sound("start a game");
   host_->announce("start");
 }
+
+Reload Scripts::reload() {
+  host_->loaded("reload");
+  host_->last_read = std::make_shared<const detail::Texts>(detail::read_texts(host_->setup.options.files));
+  Reload result{tasks(), {}};
+  std::erase_if(result.dropped_tasks, [](const Task& task) { return !task.component.empty(); });
+  result.warnings = detail::read_save(host_->state, detail::write_save(host_->state, true), "reload", true);
+  return result;
+}
+
+Prefabs Scripts::prefabs() const { return host_->loaded("use prefabs").prefabs; }
 
 bool Scripts::files_changed() const {
   host_->loaded("compare files");

@@ -54,8 +54,9 @@ int sort(lua_State* lua) {
       static_cast<int*>(lua_newuserdatauv(lua, static_cast<std::size_t>(length + length / 2) * sizeof(int), 0));
   std::iota(order, order + count, 1);
   merge_sort(lua, order, order + count, count);
-  for (int i = 1; i < count && !lua_isnil(lua, comparator); ++i) {
-    if (!less(lua, order[i], order[i - 1])) continue;
+  // From four elements on, stock Lua compares some with themselves, which shows up a comparator such as `<=`.
+  for (int i = count < 4 ? 1 : 0; i < count && !lua_isnil(lua, comparator); ++i) {
+    if (!less(lua, order[i], order[std::max(i - 1, 0)])) continue;
     // The comparator contradicts itself. Where stock Lua's verdict is the same everywhere, it stands.
     return length <= longest_plain_sort ? stock(lua) : luaL_error(lua, "invalid order function for sorting");
   }

@@ -127,18 +127,6 @@ void wrap_read_only(lua_State* lua) {
   lua_remove(lua, -2);
 }
 
-// Whether the table has an identity that a copy would lose.
-bool is_unique(Machine& machine, lua_State* lua, int table) {
-  if (instance_type(machine, lua, table) != nullptr || machine.builtin_names.contains(lua_topointer(lua, table))) {
-    return true;
-  }
-  push_ref(lua, machine.refs.class_names);
-  lua_pushvalue(lua, table);
-  const bool registered = lua_rawget(lua, -2) != LUA_TNIL;
-  lua_pop(lua, 2);
-  return registered;
-}
-
 }  // namespace
 
 Value read_value(Machine& machine, lua_State* lua, int index, Reading reading, std::string_view name) {
@@ -175,6 +163,26 @@ void unwrap_read_only(lua_State* lua, int index) {
   hidden_data.push(lua);
   if (lua_rawget(lua, -2) == LUA_TTABLE) lua_copy(lua, -1, index);
   lua_pop(lua, 2);
+}
+
+bool is_unique(Machine& machine, lua_State* lua, int table) {
+  if (instance_type(machine, lua, table) != nullptr || machine.builtin_names.contains(lua_topointer(lua, table))) {
+    return true;
+  }
+  push_ref(lua, machine.refs.class_names);
+  lua_pushvalue(lua, table);
+  const bool registered = lua_rawget(lua, -2) != LUA_TNIL;
+  lua_pop(lua, 2);
+  return registered;
+}
+
+std::vector<std::string> string_keys(lua_State* lua, int table) {
+  std::vector<std::string> keys;
+  each_entry(lua, table, [&] {
+    if (lua_type(lua, -2) == LUA_TSTRING) keys.emplace_back(text_at(lua, -2));
+  });
+  std::ranges::sort(keys);
+  return keys;
 }
 
 void copy_entries(Machine& machine, lua_State* lua, int from, int to) {

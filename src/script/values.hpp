@@ -19,7 +19,11 @@ void push_value(lua_State* lua, const Value& value, bool read_only = false);
 /// If the value is a read-only copy, replaces it by the table behind it.
 void unwrap_read_only(lua_State* lua, int index);
 
-/// Sets each entry of `from` in `to`, as a deep copy. Components, registered tables and libraries are not copied.
+/// Whether the table has an identity that a copy would lose: it is a component, a registered table or a library.
+bool is_unique(Machine& machine, lua_State* lua, int table);
+/// Sorted.
+std::vector<std::string> string_keys(lua_State* lua, int table);
+/// Sets each entry of `from` in `to`, as a deep copy of all that is not unique.
 void copy_entries(Machine& machine, lua_State* lua, int from, int to);
 /// Throws Error if the table has a __gc.
 void refuse_finalizer(lua_State* lua, int metatable);

@@ -23,7 +23,7 @@ class Walk {
         lua_(machine.main),
         visitor_(visitor),
         names_(visitor.wants_names()),
-        numbers_(machine.heap.extent() / object_bytes) {
+        numbers_(machine.heap.extent() / Heap::smallest_object) {
     lua_createtable(lua_, static_cast<int>(machine.heap.objects()), 0);
     queue_ = lua_gettop(lua_);
     lua_newtable(lua_);
@@ -48,14 +48,13 @@ class Walk {
   }
 
  private:
-  static constexpr std::size_t object_bytes = 32;  // none is smaller
   static constexpr std::uint32_t library_bit = 1U << 31U;
   static constexpr int most_frames = 1000;
 
   /// A value's type and bits.
   using Digest = std::array<std::uint64_t, 2>;
 
-  std::uint32_t& number_at(const void* address) { return numbers_[Heap::offset_of(address) / object_bytes]; }
+  std::uint32_t& number_at(const void* address) { return numbers_[Heap::offset_of(address) / Heap::smallest_object]; }
 
   std::string space_name(LuaHandle handle) const {
     const Space* space = machine_.state.spaces.all.try_get(handle.key<SpaceKey>());
@@ -111,9 +110,7 @@ class Walk {
     number_at(lua_topointer(lua_, index)) = ++count_;
     lua_pushvalue(lua_, index);
     lua_rawseti(lua_, queue_, count_);
-    // The paths down a long chain would otherwise take quadratic room.
-    if (path.size() > 300) path = concat(path.substr(0, 60), "...(", hash_bytes(path) % 1'000'000, ")");
-    if (names_) paths_.push_back(std::move(path));
+    if (names_) paths_.push_back(short_path(std::move(path)));
   }
 
   // What a value with a digest is called, if it is no plain data.

@@ -27,6 +27,7 @@ class Writer {
     try {
       write(type, object, value);
     } catch (const Error& error) {
+      if (path_.empty()) throw;
       throw Error(concat("cannot set ", path_, ": ", error.what()));
     }
   }

@@ -24,7 +24,7 @@ inline void* element_at(const Type& type, const void* sequence, std::size_t inde
 Value to_value(const World& world, const Type& type, const void* object);
 
 /// The inverse of to_value. A struct keeps the fields that the table lacks. Throws Error, with a path that starts at
-/// `name`, and may leave the object half-written.
+/// `name`, unless that and the rest are empty, and may leave the object half-written.
 void from_value(World& world, const Type& type, void* object, const Value& value, std::string_view name);
 /// As from_value, but a failure changes nothing.
 void assign_value(World& world, const Type& type, void* object, const Value& value, std::string_view name);

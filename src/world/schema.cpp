@@ -48,6 +48,17 @@ void add_enumerator(Described& described, std::string name, std::int64_t value) 
 
 void set_transient(Described& described) { described.transient = true; }
 
+void set_version(Described& described, int version, std::function<void(Value&, int)> migrate) {
+  if (version < 1) throw std::invalid_argument(concat("the version of ", described.name, " must be 1 or more"));
+  described.version = version;
+  described.migrate = std::move(migrate);
+}
+
+void add_old_name(Described& described, std::string name) {
+  check_name(name);
+  described.old_names.push_back(std::move(name));
+}
+
 void set_spawn_test(Described& described, std::function<bool(const void*)> test) {
   described.spawn_test = std::move(test);
   described.store->watched = true;

@@ -36,6 +36,9 @@ struct Described {
   std::vector<Enumerator> enumerators;
   std::function<bool(const void*)> spawn_test;
   bool transient = false;
+  int version = 1;
+  std::function<void(Value&, int)> migrate;
+  std::vector<std::string> old_names;
 
   const Field* find_field(std::string_view field) const;
   /// Says that there is no such field or method, and which is nearest.

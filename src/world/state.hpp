@@ -19,6 +19,8 @@
 
 namespace belay::detail {
 
+struct SaveState;
+
 /// The tick and the random generator.
 struct Clock final : StatePart {
   Tick tick = 0;
@@ -134,6 +136,7 @@ struct State : Storage {
   World& world;
   Schema schema;
   std::shared_ptr<Assets> assets;
+  std::shared_ptr<SaveState> saves;
 
   Clock clock;
   Spaces spaces;

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "base/text.hpp"
+#include "world/checksum.hpp"
 #include "world/value_kinds.hpp"
 
 namespace belay {
@@ -56,6 +57,11 @@ std::string detail::kind_text(const Value& value) {
 std::string detail::path_step(const Value& key) {
   const bool plain = key.kind() == Value::Kind::string && is_identifier(key.as_string());
   return plain ? "." + key.as_string() : concat("[", key.to_string(), "]");
+}
+
+std::string detail::short_path(std::string path) {
+  if (path.size() <= 300) return path;
+  return concat(path.substr(0, 60), "...(", hash_bytes(path) % 1'000'000'000, ")");
 }
 
 Value::Value() = default;

@@ -14,5 +14,7 @@ inline bool is_whole(double value) { return value >= -0x1p63 && value < 0x1p63 &
 std::string kind_text(const Value& value);
 /// How a path goes on to the value at a key: `.name`, `[3]`, `["two words"]`.
 std::string path_step(const Value& key);
+/// Shortens a very long path, and keeps it distinct. The paths down a long chain would otherwise take quadratic room.
+std::string short_path(std::string path);
 
 }  // namespace belay::detail

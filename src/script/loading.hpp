@@ -1,0 +1,11 @@
+#pragma once
+
+#include "save/script_saves.hpp"
+#include "script/host.hpp"
+
+namespace belay::detail {
+
+std::unique_ptr<ScriptLoader> make_loader(ScriptHost& host, const Decoder& decoder, std::shared_ptr<const Texts> texts,
+                                          bool reloading);
+
+}  // namespace belay::detail
