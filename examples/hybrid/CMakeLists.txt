@@ -1,0 +1,3 @@
+if(TARGET belay::script)
+  belay_example(hybrid belay::script)
+endif()
