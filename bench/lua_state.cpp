@@ -1,0 +1,116 @@
+// Lua components, and the heap that holds them.
+#include "lua_sides.hpp"
+
+namespace belay::bench {
+namespace {
+
+std::string mobs(std::size_t count) {
+  return "local count = " + std::to_string(count) + R"(
+    local Mob = belay and belay.component("Mob") or {}
+    Mob.__index = Mob
+    function Mob:update(dt) self.age = self.age + dt end
+    list = {}
+    for i = 1, count do
+      local fields = { age = 0, name = "mob " .. i, bag = { i, i + 1 } }
+      list[i] = belay and belay.spawn({ Mob = fields }).Mob or setmetatable(fields, Mob)
+    end
+    function result() local sum = 0 for _, mob in ipairs(list) do sum = sum + mob.age + mob.bag[2] end return sum end
+  )";
+}
+
+const Group updates("Lua updates", [] {
+  for (const std::size_t count : {10'000, 1'000, 100'000}) {
+    BelayLua ours(mobs(count), {}, 0);
+    // The same tables, in the same heap, under a name that Belay does not call.
+    BelayLua plain(mobs(count) +
+                       "Mob.step, Mob.update = Mob.update, nil "
+                       "function work(dt) local list = list for i = 1, #list do list[i]:step(dt) end end",
+                   {}, 0);
+    compare("Lua component updates, " + std::to_string(count), count, ours.side(),
+            {plain.side("a plain Lua loop", within(1.5))});
+  }
+});
+
+const Group heap("Lua heap", [] {
+  constexpr std::size_t count = 10'000;
+  BelayLua ours(mobs(count));
+  const StockLua copier(mobs(count) + R"(
+    local function copy(value, seen)
+      if type(value) ~= "table" then return value end
+      local result = seen[value]
+      if result then return result end
+      result = {}
+      seen[value] = result
+      for key, item in next, value do result[key] = copy(item, seen) end
+      return setmetatable(result, getmetatable(value))
+    end
+    function work() list = copy(list, {}) end)");
+  Snapshot snapshot;
+  const Side snapshots{"Belay", [&] { ours.world.snapshot(snapshot); },
+                       [&] {
+                         ours.world.restore(snapshot);
+                         return ours.result();
+                       }};
+  compare("snapshot of a game's Lua heap", count, snapshots, {copier.side("a deep copy", faster(50))});
+
+  std::vector<double> seconds;
+  for (int round = 0; round < 21; ++round) {
+    const double start = cpu_seconds();
+    keep(ours.world.checksum());
+    seconds.push_back(cpu_seconds() - start);
+  }
+  report("checksum of 20,000 Lua tables", quantile(seconds, 0.5) * 1e3, "ms");
+});
+
+// The longest step of 3,600 is the one with a full collection.
+const Group collector("Lua collector", [] {
+  BelayLua game(mobs(80'000) + "Mob.update = nil");
+  std::vector<double> seconds;
+  for (int tick = 0; tick < 3600; ++tick) {
+    const double start = cpu_seconds();
+    game.world.step(1);
+    seconds.push_back(cpu_seconds() - start);
+  }
+  const std::string size = std::to_string(game.scripts.heap_size() / 1'000'000);
+  report("full collection of a " + size + " MB heap", quantile(seconds, 1) * 1e3, "ms");
+});
+
+std::string loop(const std::string& fill, const std::string& iterator, std::size_t repeats) {
+  return "local t, sum = {}, 0 " + fill + " function work() local s = 0 for _ = 1, " + std::to_string(repeats) +
+         " do for _, value in " + iterator + " do s = s + value end end sum = s end function result() return sum end";
+}
+
+void compare_with_stock(const std::string& work, std::size_t items, const std::string& program, Target target) {
+  BelayLua ours(program);
+  const StockLua stock(program);
+  compare(work, items, ours.side(), {stock.side("stock Lua", target)});
+}
+
+const Group iteration("Lua iteration", [] {
+  const auto keys = [](std::size_t count) {
+    return "for i = 1, " + std::to_string(count) + " do t['key' .. i] = i end";
+  };
+  compare_with_stock("pairs over an array of 1,000", 100'000, loop("for i = 1, 1000 do t[i] = i end", "pairs(t)", 100),
+                     within(1.5));
+  compare_with_stock(
+      "pairs over 8 string keys", 8'000,
+      loop("for i, key in ipairs({ 'x', 'y', 'hp', 'name', 'speed', 'team', 'target', 'cooldown' }) do t[key] = i end",
+           "pairs(t)", 1000),
+      within(4));
+  compare_with_stock("next loop over 1,000 keys", 100'000, loop(keys(1'000), "next, t", 100), {});
+  compare_with_stock("next loop over 100,000 keys", 100'000, loop(keys(100'000), "next, t", 1), {});
+});
+
+const Group watchdog("Lua watchdog", [] {
+  const std::string program =
+      "local sum = 0 function work() for i = 1, 20000 do sum = (sum + i * i) % 1000003 end end "
+      "function result() return sum end";
+  BelayLua guarded(program);
+  BelayLua unguarded(program, {}, 0);
+  const StockLua stock(program);
+  compare("a tick under the watchdog", 1, guarded.side(),
+          {unguarded.side("no watchdog", within(1.02)), stock.side("stock Lua", within(1.02))});
+});
+
+}  // namespace
+}  // namespace belay::bench
