@@ -88,7 +88,7 @@ void destroy_some(Bodies<Container>& bodies, std::size_t stride) {
 
 // A rollback: it restores one snapshot, and then overwrites another, which holds the discarded future.
 template <class Container, class Copy>
-Side round_trip(const char* name, Bodies<Container>& bodies, Copy copy, std::size_t stride, Target target = {}) {
+Side round_trip(const char* name, Bodies<Container>& bodies, const Copy& copy, std::size_t stride, Target target = {}) {
   const auto past = std::make_shared<Copy>(copy);
   const auto future = std::make_shared<Copy>(copy);
   past->take(bodies.in);

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 # Test files are not united, but share a precompiled header.
-if(BELAY_UNITY)
+if(BELAY_UNITY AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
   file(CONFIGURE OUTPUT headers.cpp CONTENT "")
   add_executable(belay_test_headers ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
   belay_configure(belay_test_headers)
@@ -20,7 +20,7 @@ function(belay_test name)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${name}_test PRIVATE BELAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
-  if(BELAY_UNITY)
+  if(TARGET belay_test_headers)
     target_precompile_headers(${name}_test REUSE_FROM belay_test_headers)
   endif()
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)

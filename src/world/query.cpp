@@ -127,7 +127,8 @@ bool Query::next() {
     } else {
       first += lowest;
       run = static_cast<std::uint32_t>(std::countr_one(rest));
-      while ((first + run) % 64 == 0 && ++word < page_words && (matches_[word] & ~pooled_[word]) == ~std::uint64_t{0}) {
+      for (++word; (first + run) % 64 == 0 && word < page_words; ++word) {
+        if ((matches_[word] & ~pooled_[word]) != ~std::uint64_t{0}) break;
         run += 64;
       }
       cursor_ = (first + run + 63) / 64 * 64;

@@ -225,7 +225,8 @@ TEST(Files, SaysWhatCannotBeRead) {
   EXPECT_TRUE(contains(thrown<Error>([&] { files.read("art/huge"); }), "the limit is 268435456"));
   EXPECT_TRUE(contains(thrown<Error>([&] { files.read("gone"); }), "gone: cannot read the file: No such file"));
   EXPECT_TRUE(contains(thrown<Error>([&] { files.read("art"); }), "art: cannot read the file: Is a directory"));
-  EXPECT_TRUE(contains(thrown<Error>(Files::folder(folder.path("gone")).list), "gone: cannot open the folder"));
+  EXPECT_TRUE(
+      contains(thrown<Error>([&] { Files::folder(folder.path("gone")).list(); }), "gone: cannot open the folder"));
 
   const Files memory = Files::memory({{"a", "1"}});
   EXPECT_EQ(memory.list(), std::vector<std::string>{"a"});

@@ -175,7 +175,8 @@ void use_rollback() {
   wind->speed = 1;
   check(belay::diff(before, belay::list_state(world)).at(0).path == "wind.speed");
   world.restore(calm);
-  check(world.checksum() == checksum && restores == 1 && calm.tick() == 0 && calm.size() > 0 && !calm.empty());
+  check(world.checksum() == checksum && restores == 1 && calm.tick() == 0 && calm.size() >= sizeof(double) &&
+        !calm.empty());
 
   const std::vector<belay::Input> idle(2);
   belay::Tick confirmed = 0;
