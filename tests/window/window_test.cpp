@@ -66,6 +66,28 @@ TEST_F(WindowTest, ARecordingMadeInAWindowReplaysInOne) {
   EXPECT_EQ(output({"replay", game.path(), file, "--headless"}), live);
 }
 
+TEST_F(WindowTest, SavingAFixRunsTheBadTickAgainAndEndsTheRecording) {
+  write_counter("if belay.tick() == 20 then error('100%s wrong') end");
+  Process window({"run", game.path(), "--record", "match.replay"});
+  ASSERT_TRUE(window.says("main.lua:4: 100%s wrong"));
+  write_counter("if belay.tick() == 20 then print('count', belay.store.count) end");
+  EXPECT_TRUE(window.says("count\t20\n"));
+  EXPECT_TRUE(window.says("the recording has ended, because the scripts were reloaded"));
+  window.signal(SIGINT);
+  EXPECT_EQ(window.status(), 1);
+  EXPECT_TRUE(contains(window.out(), " checksum "));
+}
+
+TEST_F(WindowTest, AnEndlessLoopWaitsForAFixThroughABadOne) {
+  write_counter("while belay.tick() == 20 do end");
+  Process window({"run", game.path(), "--timeout", "0.5"});
+  ASSERT_TRUE(window.says("main.lua:4"));
+  write_counter("if if");
+  ASSERT_TRUE(window.says("cannot reload"));
+  write_counter("if belay.tick() == 20 then print('count', belay.store.count) end");
+  EXPECT_TRUE(window.says("count\t20\n"));
+}
+
 TEST_F(WindowTest, AGameThatCannotBeginWaitsForAFix) {
   game.write("main.lua", "if if");
   Process window({"run", game.path(), "--watch", "--ticks", "5"});
