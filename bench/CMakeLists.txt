@@ -8,7 +8,7 @@ target_include_directories(belay_bench PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJE
 target_compile_definitions(belay_bench PRIVATE BELAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            BELAY_COMPILER="${CMAKE_CXX_COMPILER}" BELAY_ENTT_INCLUDE="${BELAY_entt_INCLUDE}")
 belay_link_present(belay_bench)
-target_link_libraries(belay_bench PRIVATE belay_dependency::entt)
+target_link_libraries(belay_bench PRIVATE belay_dependency::entt belay_dependency::nlohmann_json)
 if(TARGET belay::player)
   target_link_libraries(belay_bench PRIVATE belay::player belay_dependency::sdl3)
 else()
