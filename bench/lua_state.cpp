@@ -12,6 +12,7 @@ std::string mobs(std::size_t count) {
     list = {}
     for i = 1, count do
       local fields = { age = 0, name = "mob " .. i, bag = { i, i + 1 } }
+      if not belay then fields.entity, fields.space, fields.component = i, 0, "Mob" end
       list[i] = belay and belay.spawn({ Mob = fields }).Mob or setmetatable(fields, Mob)
     end
     function result() local sum = 0 for _, mob in ipairs(list) do sum = sum + mob.age + mob.bag[2] end return sum end

@@ -127,7 +127,9 @@ void Decoder::migrate(const Described& described, void* object, const Json& node
   Value saved = value(node);
   try {
     described.migrate(saved, from);
-    Json changed = Encoder(state_).value(saved);
+    std::string text;
+    Encoder(state_).put_value(text, saved);
+    Json changed = Json::parse(text);
     // A Value has no nil fields, and an empty optional or id must not turn into its default.
     for (const auto& [name, item] : file.object(node)) {
       if (item.is_null() && changed.is_object() && described.find_field(name) != nullptr)

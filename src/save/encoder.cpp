@@ -1,5 +1,6 @@
 #include "save/encoder.hpp"
 
+#include <charconv>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -37,32 +38,56 @@ Json marked(const char* marker, Json value) {
 
 Json encode_string(std::string_view text) { return is_utf8(text) ? Json(text) : marked("$bytes", hex_of(text)); }
 
-Json encode_number(double number) {
-  return std::isfinite(number) ? Json(number) : marked("$number", number_text(number));
-}
-
 // As text, because many tools that rewrite JSON keep only 53 bits of a number.
 Json encode_random(const Random& random) {
   return hex_of({reinterpret_cast<const char*>(random.state().data()), sizeof(Random::State)});
 }
 
-Json Encoder::entity(EntityId id) const {
-  if (!id || (for_prefab() && !state_.alive(id))) return nullptr;
-  if (!for_prefab()) return marked("$entity", id.bits());
-  const auto found = names_->find(id);
-  if (found == names_->end())
-    throw Error(concat("it refers to entity #", state_.world.number(id), ", outside the subtree"));
-  return marked("$entity", found->second);
+void put_string(std::string& out, std::string_view text) {
+  if (!std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
+    out += encode_string(text).dump();
+    return;
+  }
+  out += '"';
+  out += text;
+  out += '"';
 }
 
-Json Encoder::value(const Value& value, int depth) const {
+void put_integer(std::string& out, std::int64_t number) {
+  std::array<char, 24> digits;
+  out += std::string_view(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+}
+
+void put_number(std::string& out, double number) {
+  out += std::isfinite(number) ? number_text(number) : marked("$number", number_text(number)).dump();
+}
+
+void put_key(std::string& out, std::string_view key) {
+  put_string(out, key);
+  out += ':';
+}
+
+void Encoder::put_entity(std::string& out, EntityId id) const {
+  if (!id || (for_prefab() && !state_.alive(id))) return static_cast<void>(out += "null");
+  out += "{\"$entity\":";
+  if (!for_prefab()) {
+    put_integer(out, static_cast<std::int64_t>(id.bits()));
+  } else if (const auto found = names_->find(id); found != names_->end()) {
+    put_string(out, found->second);
+  } else {
+    throw Error(concat("it refers to entity #", state_.world.number(id), ", outside the subtree"));
+  }
+  out += '}';
+}
+
+void Encoder::put_value(std::string& out, const Value& value, int depth) const {
   switch (value.kind()) {
-    case Value::Kind::nil: return nullptr;
-    case Value::Kind::integer: return value.as_integer();
-    case Value::Kind::number: return encode_number(value.as_number());
-    case Value::Kind::string: return encode_string(value.as_string());
-    case Value::Kind::boolean: return value.as_bool();
-    case Value::Kind::entity: return entity(value.as_entity());
+    case Value::Kind::integer: return put_integer(out, value.as_integer());
+    case Value::Kind::number: return put_number(out, value.as_number());
+    case Value::Kind::string: return put_string(out, value.as_string());
+    case Value::Kind::boolean: out += value.as_bool() ? "true" : "false"; return;
+    case Value::Kind::nil:
+    case Value::Kind::entity: return put_entity(out, value.as_entity());
     case Value::Kind::opaque: throw Error(concat("it holds ", value.to_string(), ", which is not plain data"));
     case Value::Kind::table: break;
   }
@@ -71,59 +96,55 @@ Json Encoder::value(const Value& value, int depth) const {
   const bool named = std::ranges::all_of(value.entries(), [](const Value::Entry& entry) {
     return entry.key.kind() == Value::Kind::string && is_plain_key(entry.key.as_string());
   });
-  const bool listed =
-      std::ranges::all_of(value.entries(), [&](const Value::Entry& entry) { return entry.key == ++index; });
-  Json result(named ? Json::value_t::object : Json::value_t::array);
+  const bool paired =
+      !named && !std::ranges::all_of(value.entries(), [&](const Value::Entry& entry) { return entry.key == ++index; });
+  out += named ? "{" : paired ? "{\"$pairs\":[" : "[";
   for (const auto& [key, item] : value.entries()) {
-    Json encoded = this->value(item, depth + 1);
-    if (named) {
-      result.emplace(key.as_string(), std::move(encoded));
-    } else {
-      result.push_back(listed ? std::move(encoded) : Json::array({this->value(key), std::move(encoded)}));
+    if (named) put_key(out, key.as_string());
+    if (paired) {
+      put_value(out += '[', key);
+      out += ',';
     }
+    put_value(out, item, depth + 1);
+    out += paired ? "]," : ",";
   }
-  return named || listed ? std::move(result) : marked("$pairs", std::move(result));
+  put_end(out, named ? '}' : ']');
+  if (paired) out += '}';
 }
 
 // As an error unwinds, each level puts its step in front of `failed_at`.
-Json Encoder::encode(const Type& type, const void* object, int depth, std::string& failed_at) const {
-  if (type.kind == Kind::float64) return encode_number(*static_cast<const double*>(object));
+void Encoder::put(std::string& out, const Type& type, const void* object, int depth, std::string& failed_at) const {
+  if (type.kind == Kind::float64) return put_number(out, *static_cast<const double*>(object));
   if (depth > max_value_depth) throw Error(concat("it nests more than ", max_value_depth, " deep"));
-  const auto descend = [&](const Type& inner, const void* part, auto step) {
+  const auto put_member = [&](const Type& inner, const void* part, auto step) {
     try {
-      return encode(inner, part, depth + 1, failed_at);
+      put(out, inner, part, depth + 1, failed_at);
+      out += ',';
     } catch (const Error&) {
       failed_at.insert(0, step());
       throw;
     }
   };
   if (type.kind == Kind::optional) {
-    return type.count(object) == 0 ? Json() : encode(type.element(), element_at(type, object, 0), depth, failed_at);
-  }
-  if (type.kind == Kind::vector || type.kind == Kind::array) {
-    Json::array_t items;
-    items.reserve(type.count(object));
+    type.count(object) == 0 ? put_value(out, {})
+                            : put(out, type.element(), element_at(type, object, 0), depth, failed_at);
+  } else if (type.kind == Kind::vector || type.kind == Kind::array) {
+    out += '[';
     for (std::size_t i = 0; i < type.count(object); ++i) {
-      items.push_back(descend(type.element(), element_at(type, object, i), [&] { return concat("[", i + 1, "]"); }));
+      put_member(type.element(), element_at(type, object, i), [&] { return concat("[", i + 1, "]"); });
     }
-    return items;
-  }
-  if (type.kind != Kind::structure) return value(to_value(state_.world, type, object), depth);
-  Json fields(Json::value_t::object);
-  const Described& described = state_.schema.require(type);
-  for (const Field& field : described.fields) {
-    if (described.transient) break;
-    fields.emplace(field.name, descend(*field.type, field.in(object), [&] { return "." + field.name; }));
-  }
-  return fields;
-}
-
-Json Encoder::object(const Type& type, const void* object, const std::function<std::string()>& name) const {
-  std::string failed_at;
-  try {
-    return encode(type, object, 0, failed_at);
-  } catch (const Error& error) {
-    throw Error(concat("cannot save ", name(), failed_at, ": ", error.what()));
+    put_end(out, ']');
+  } else if (type.kind == Kind::structure) {
+    const Described& described = state_.schema.require(type);
+    out += '{';
+    for (const Field& field : described.fields) {
+      if (described.transient) break;
+      put_key(out, field.name);
+      put_member(*field.type, field.in(object), [&] { return "." + field.name; });
+    }
+    put_end(out, '}');
+  } else {
+    put_value(out, to_value(state_.world, type, object), depth);
   }
 }
 

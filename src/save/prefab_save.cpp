@@ -19,12 +19,14 @@ class PrefabWriter {
     Json result = marked("components", Json::object());
     state_.each_store(id.slot(), [&](const ComponentStore& store) {
       const std::string name = state_.stores.name_of(store);
+      std::string text;
       if (store.script_type >= 0) {
-        result["components"][name] = scripts_->component(store, id);
+        scripts_->put_component(text, store, id);
       } else if (!state_.schema.require(store.type()).transient && name != "PrefabChild") {
-        const auto path = [&] { return state_.entities.path(id.slot()) + name; };
-        result["components"][name] = encoder_.object(store.type(), store.get(id.slot()), path);
+        encoder_.put_object(text, store.type(), store.get(id.slot()),
+                            [&] { return state_.entities.path(id.slot()) + name; });
       }
+      if (!text.empty()) result["components"][name] = Json::parse(text);
     });
     for (const Entity child : state_.world.children(id)) {
       const std::string& path = paths_[child.id()];

@@ -35,129 +35,148 @@ Json tables_in_use(const State& state, const Kept& kept) {
 class SaveWriter {
  public:
   SaveWriter(State& state, bool reloading)
-      : state_(state), reloading_(reloading), kept_(saves_of(state).kept), encoder_(state), rest_(kept_.sections) {
-    rest_["tables"] = tables_in_use(state, kept_);
-    if (ScriptSaves* scripts = ScriptSaves::of(state)) scripts_ = scripts->begin_save(encoder_, rest_["tables"]);
+      : state_(state),
+        reloading_(reloading),
+        kept_(saves_of(state).kept),
+        kept_tables_(tables_in_use(state, kept_)),
+        encoder_(state) {
+    for (const auto& [name, section] : kept_.sections.items()) {
+      for (const auto& [key, item] : (name == "tables" ? kept_tables_ : section).items())
+        sections_[name][key] = item.dump();
+    }
+    if (ScriptSaves* scripts = ScriptSaves::of(state)) scripts_ = scripts->begin_save(encoder_, kept_tables_);
   }
 
   std::string write() {
-    text_ = "{";
+    out_ = "{";
     add("format", save_format);
     add("version", save_version);
     add("game", {{"version", saves_of(state_).game_version}});
     add("tick", state_.clock.tick);
     add("random", encode_random(state_.clock.random));
     add("spawned", state_.entities.last_number());
-    add_lines("spaces", spaces());
+    add_spaces();
     add_entities();
-    add_lines("timers", timers());
+    add_timers();
     if (!reloading_) add_cpp_state();
-    if (scripts_) scripts_->finish(rest_);
-    for (const auto& [key, section] : rest_.items()) {
-      if (!section.empty()) add_lines(key, section);
+    if (scripts_) scripts_->finish(sections_);
+    for (const auto& [name, section] : sections_) {
+      begin(name) += '{';
+      for (const auto& [key, text] : section) {
+        put_key(line(), key);
+        out_.append(text) += ',';
+      }
+      end('}');
     }
-    add("generations", generations());
-    text_.back() = '\n';
-    if (text_.size() > max_save_bytes) throw Error("cannot save: the file would be past the limit of 512 MiB");
-    return std::move(text_) + "}\n";
+    begin("generations") += '[';
+    for (const Slot& slot : state_.slots) {
+      put_integer(out_, slot.generation & ~Slot::dead);
+      out_ += ',';
+    }
+    put_end(out_, ']');
+    if (out_.size() > max_save_bytes) throw Error("cannot save: the file would be past the limit of 512 MiB");
+    return std::move(out_) + "\n}\n";
   }
 
  private:
-  void add(std::string_view key, const Json& value) { text_ += concat("\n  \"", key, "\": ", value.dump(), ","); }
+  using NamedStores = std::vector<std::pair<std::string, const ComponentStore*>>;
 
-  void add_line(std::string_view key, const Json& value) {
-    text_.append("\n    ").append(key).append(value.dump()) += ',';
+  std::string& begin(std::string_view key) { return out_ += concat("\n  \"", key, "\": "); }
+  std::string& line() { return out_ += "\n    "; }
+  void end(char bracket) {
+    if (out_.back() == ',') out_.replace(out_.size() - 1, 1, "\n  ");
+    out_ += {bracket, ','};
   }
-  void end_lines(char bracket) {
-    if (text_.back() == ',') text_.replace(text_.size() - 1, 1, "\n  ");
-    text_ += {bracket, ','};
-  }
-  void add_lines(std::string_view key, const Json& section) {
-    text_ += concat("\n  \"", key, "\": ", section.is_array() ? "[" : "{");
-    for (auto item = section.begin(); item != section.end(); ++item) {
-      add_line(section.is_array() ? "" : Json(item.key()).dump() + ": ", *item);
-    }
-    end_lines(section.is_array() ? ']' : '}');
-  }
+  void add(std::string_view key, const Json& value) { begin(key).append(value.dump()) += ','; }
 
-  Json spaces() const {
-    Json list = Json::array();
+  void add_spaces() {
+    begin("spaces") += '[';
     for (const std::string& name : state_.spaces.names()) {
-      list.push_back({{"name", encode_string(name)}, {"paused", state_.world.paused(name)}});
+      line().append(Json{{"name", encode_string(name)}, {"paused", state_.world.paused(name)}}.dump()) += ',';
     }
-    return list;
+    end(']');
   }
 
-  Json generations() const {
-    Json::array_t list;
-    list.reserve(state_.slots.size());
-    for (const Slot& slot : state_.slots) list.emplace_back(slot.generation & ~Slot::dead);
-    return list;
-  }
-
-  Json timers() const {
-    Json list = Json::array();
+  void add_timers() {
+    begin("timers") += '[';
     for (const Timer& timer : state_.world.timers()) {
-      Json& entry = list.emplace_back(Json{{"ticks", timer.remaining}, {"event", encode_string(timer.name)}});
-      if (timer.target) entry["target"] = timer.target.bits();
-      for (const Value& argument : timer.arguments) {
-        const auto name = [&] { return concat("an argument of the timer '", timer.name, "'"); };
-        entry["arguments"].push_back(encoder_.object(type_of<Value>(), &argument, name));
-      }
+      line() += concat("{\"ticks\":", timer.remaining, timer.target ? concat(",\"target\":", timer.target.bits()) : "");
+      put_string(out_ += ",\"event\":", timer.name);
+      const auto name = [&] { return concat("the timer '", timer.name, "', arguments"); };
+      encoder_.put_object(out_ += ",\"arguments\":", type_of<std::vector<Value>>(), &timer.arguments, name);
+      out_ += "},";
     }
-    return list;
+    end(']');
   }
 
-  Json entity(EntityId id, const std::vector<std::pair<std::string, const ComponentStore*>>& stores) {
-    const Slot& slot = state_.slots[id.slot()];
-    Json entry(Json::value_t::object);
-    entry.emplace("id", id.bits());
-    entry.emplace("number", std::uint64_t{slot.number});
-    if (slot.space != 0) entry.emplace("space", encode_string(state_.spaces.at(slot.space).name));
-    const EntityTable& entities = state_.entities;
-    for (auto child = entities.links(id.slot()).first; child != no_slot; child = entities.links(child).next) {
-      entry["children"].push_back(entities.id_at(child).bits());
-    }
+  void add_components(EntityId id, const NamedStores& stores) {
     const auto kept = kept_.components.find(id);
-    Json& components = entry["components"] = kept != kept_.components.end() ? kept->second : Json::object();
+    Json unknown = kept != kept_.components.end() ? kept->second : Json();
+    out_ += ",\"components\":{";
     for (const auto& [name, store] : stores) {
-      if ((slot.stores & store->mask) == 0 || !store->has(id.slot())) continue;
-      const auto path = [&] { return entities.path(id.slot()) + state_.stores.name_of(*store); };
-      components[name] = store->script_name.empty() ? encoder_.object(store->type(), store->get(id.slot()), path)
-                                                    : scripts_->component(*store, id);
+      if ((state_.slots[id.slot()].stores & store->mask) == 0 || !store->has(id.slot())) continue;
+      if (unknown.is_object()) unknown.erase(name);
+      put_key(out_, name);
+      const auto path = [&] { return state_.entities.path(id.slot()) + name; };
+      store->script_name.empty() ? encoder_.put_object(out_, store->type(), store->get(id.slot()), path)
+                                 : scripts_->put_component(out_, *store, id);
+      out_ += ',';
     }
-    return entry;
+    for (auto item = unknown.begin(); item != unknown.end(); ++item) {
+      put_key(out_, item.key());
+      out_.append(item->dump()) += ',';
+    }
+    put_end(out_, '}');
+  }
+
+  void add_entity(EntityId id, const NamedStores& stores) {
+    const Slot& slot = state_.slots[id.slot()];
+    put_integer(line() += "{\"id\":", static_cast<std::int64_t>(id.bits()));
+    put_integer(out_ += ",\"number\":", slot.number);
+    if (slot.space != 0) put_string(out_ += ",\"space\":", state_.spaces.at(slot.space).name);
+    const EntityTable& entities = state_.entities;
+    if (auto child = entities.links(id.slot()).first; child != no_slot) {
+      for (out_ += ",\"children\":["; child != no_slot; child = entities.links(child).next) {
+        put_integer(out_, static_cast<std::int64_t>(entities.id_at(child).bits()));
+        out_ += ',';
+      }
+      put_end(out_, ']');
+    }
+    add_components(id, stores);
+    out_ += "},";
   }
 
   void add_entities() {
-    std::vector<std::pair<std::string, const ComponentStore*>> stores;
+    NamedStores stores;
     for (const auto& store : state_.stores.all) {
       if (reloading_ && store->script_type >= 0) stores.emplace_back(store->script_name, store.get());
     }
     std::ranges::sort(stores);
     if (!reloading_) {
-      for (const auto* store : state_.stores.in_canonical_order())
+      for (const auto* store : state_.stores.in_canonical_order()) {
         stores.emplace_back(state_.stores.name_of(*store), store);
+      }
     }
-    text_ += "\n  \"entities\": [";
+    begin("entities") += '[';
     for (std::uint32_t slot = 0; slot < state_.slots.size(); ++slot) {
-      if (const EntityId id = state_.entities.id_at(slot)) add_line("", entity(id, stores));
+      if (const EntityId id = state_.entities.id_at(slot)) add_entity(id, stores);
     }
-    end_lines(']');
+    end(']');
   }
 
   void add_cpp_state() {
     for (const auto& [name, described] : state_.schema.all()) {
-      if (described.version > 1) rest_["types"][name] = {{"version", described.version}};
+      if (described.version > 1) sections_["types"][name] = marked("version", described.version).dump();
     }
     for (const Object* singleton : state_.singletons.in_canonical_order()) {
-      const std::string name = state_.schema.name_of(singleton->type());
-      rest_["singletons"][name] = encoder_.object(singleton->type(), singleton->get(), [&] { return name; });
+      std::string name = state_.schema.name_of(singleton->type());
+      encoder_.put_object(sections_["singletons"][name] = "", singleton->type(), singleton->get(),
+                          [&] { return name; });
     }
     for (const auto& [name, part, owner] : state_.parts) {
       try {
         if (!is_utf8(name)) throw Error("its name is not UTF-8");
-        if (!name.empty()) rest_["parts"][name] = encoder_.value(part->save());
+        if (!name.empty()) encoder_.put_value(sections_["parts"][name] = "", part->save());
       } catch (const Error& error) {
         throw Error(concat("cannot save the state part '", name, "': ", error.what()));
       }
@@ -167,10 +186,11 @@ class SaveWriter {
   State& state_;
   bool reloading_;
   const Kept& kept_;
+  const Json kept_tables_;
   Encoder encoder_;
-  Json rest_;
+  Sections sections_;
   std::unique_ptr<ScriptSaver> scripts_;
-  std::string text_;
+  std::string out_;
 };
 
 }  // namespace

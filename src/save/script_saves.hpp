@@ -14,9 +14,9 @@ class ScriptSaver {
   virtual ~ScriptSaver() = default;
 
   /// Call this for the entities in slot order, and for each one's components by name.
-  virtual Json component(const ComponentStore& store, EntityId entity) = 0;
+  virtual void put_component(std::string& out, const ComponentStore& store, EntityId entity) = 0;
   /// Adds "scripts" to the save, and to its "types" and "tables". Those already in "tables" keep their keys.
-  virtual void finish(Json& save) = 0;
+  virtual void finish(Sections& save) = 0;
 };
 
 /// Lives for one load. Unless keep() is called, the old scripts come back as it ends.

@@ -112,9 +112,11 @@ int next_in_array(lua_State* lua) {
   if ((is_integer == 0 && !lua_isnoneornil(lua, 2)) || index < 0 || lua_rawequal(lua, 1, own_table) == 0) {
     return next(lua);
   }
-  for (const lua_Integer length = lua_tointeger(lua, own_number); index < length; lua_pop(lua, 2)) {
+  // The length matters only at a field that has been cleared, or past the end.
+  for (; index < LUA_MAXINTEGER; lua_pop(lua, 2)) {
     lua_pushinteger(lua, ++index);
     if (lua_rawgeti(lua, 1, index) != LUA_TNIL) return 2;
+    if (index >= lua_tointeger(lua, own_number)) break;
   }
   lua_pushnil(lua);
   return 1;

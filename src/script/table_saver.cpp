@@ -13,6 +13,7 @@ namespace belay::detail {
 namespace {
 
 constexpr int deepest_in_place = 24;
+constexpr std::uint32_t unique_bit = 1U << 31U;  // in a count of uses
 constexpr std::size_t most_prefab_tables = 1'000'000;
 
 // For the key below the top.
@@ -53,8 +54,9 @@ void TableSaver::count_uses() {
     if (!lua_istable(lua_, index)) return;
     lua_pushvalue(lua_, index);
     unwrap_read_only(lua_, -1);
-    const bool is_new = uses_of(-1)++ == 0 && !is_unique(machine_, lua_, lua_gettop(lua_));
-    is_new ? lua_rawseti(lua_, open, ++count) : lua_pop(lua_, 1);
+    std::uint32_t& uses = uses_of(-1);
+    if (uses++ == 0 && is_unique(machine_, lua_, lua_gettop(lua_))) uses |= unique_bit;
+    uses == 1 ? lua_rawseti(lua_, open, ++count) : lua_pop(lua_, 1);
   };
   const auto scan_top = [&](bool is_instance) {
     each_entry(lua_, -1, [&] {
@@ -85,18 +87,28 @@ void TableSaver::fail(const Step* at, std::string_view cause) {
   throw Error(concat("cannot save ", path_to(at), ": ", cause));
 }
 
-Json TableSaver::value(int index, const Step* at, int depth) {
+void TableSaver::put_value(std::string& out, int index, const Step* at, int depth) {
   const int type = lua_type(lua_, index);
   switch (type) {
-    case LUA_TBOOLEAN: return lua_toboolean(lua_, index) != 0;
+    case LUA_TBOOLEAN: out += lua_toboolean(lua_, index) != 0 ? "true" : "false"; return;
     case LUA_TNUMBER:
-      return lua_isinteger(lua_, index) != 0 ? Json(lua_tointeger(lua_, index))
-                                             : encode_number(lua_tonumber(lua_, index));
-    case LUA_TSTRING: return encode_string(text_at(lua_, index));
-    case LUA_TTABLE: return table(index, at, depth);
+      return lua_isinteger(lua_, index) != 0 ? put_integer(out, lua_tointeger(lua_, index))
+                                             : put_number(out, lua_tonumber(lua_, index));
+    case LUA_TSTRING: return put_string(out, text_at(lua_, index));
+    case LUA_TTABLE: return put_table(out, index, at, depth);
     default: break;
   }
-  if (type == LUA_TLIGHTUSERDATA && !is_handle(lua_, index, LuaHandle::job)) return handle({lua_, index}, at);
+  if (is_handle(lua_, index, LuaHandle::entity)) {
+    try {
+      return encoder_.put_entity(out, LuaHandle(lua_, index).id());
+    } catch (const Error& error) {
+      fail(at, error.what());
+    }
+  }
+  if (type == LUA_TLIGHTUSERDATA && !is_handle(lua_, index, LuaHandle::job)) {
+    out += space_or_view({lua_, index}, at).dump();
+    return;
+  }
   const Step* named = at;
   while (named != nullptr && lua_type(lua_, named->key) != LUA_TSTRING) named = named->outer;
   const std::string_view kind = type == LUA_TFUNCTION   ? "functions"
@@ -109,14 +121,7 @@ Json TableSaver::value(int index, const Step* at, int depth) {
                   " and rebuild it in loaded()"));
 }
 
-Json TableSaver::handle(LuaHandle handle, const Step* at) {
-  if (handle.tag() == LuaHandle::entity) {
-    try {
-      return encoder_.entity(handle.id());
-    } catch (const Error& error) {
-      fail(at, error.what());
-    }
-  }
+Json TableSaver::space_or_view(LuaHandle handle, const Step* at) {
   if (encoder_.for_prefab()) fail(at, "a prefab holds no spaces or views; keep a name or the entity");
   if (is_view(machine_, handle)) return {{"$view", machine_.kinds[handle.tag()].path}, {"of", handle.id().bits()}};
   if (handle.tag() != LuaHandle::space) fail(at, "userdata are not saved");
@@ -147,30 +152,31 @@ std::optional<Json> TableSaver::by_name(int table, const Step* at) {
   return Json{{"$component", type->name}, {"of", LuaHandle(lua_, -1).id().bits()}};
 }
 
-Json TableSaver::table(int index, const Step* at, int depth) {
+void TableSaver::put_table(std::string& out, int index, const Step* at, int depth) {
   const int top = lua_gettop(lua_);
   reserve_stack(lua_, LUA_MINSTACK);
   lua_pushvalue(lua_, index);
   const int table = top + 1;
   unwrap_read_only(lua_, table);
-  std::optional<Json> result = by_name(table, at);
+  const std::uint32_t uses = encoder_.for_prefab() ? unique_bit + 1 : uses_of(table);
+  const std::optional<Json> name = uses > unique_bit ? by_name(table, at) : std::nullopt;
   lua_settop(lua_, table);
-  if (!result && encoder_.for_prefab() && (depth > deepest_in_place || ++written_ > most_prefab_tables)) {
+  if (name) {
+    out += name->dump();
+  } else if (encoder_.for_prefab() && (depth > deepest_in_place || ++written_ > most_prefab_tables)) {
     fail(at, "a prefab holds no table that contains itself, or lies this deep");
-  }
-  if (!result && (encoder_.for_prefab() || (uses_of(table) == 1 && depth <= deepest_in_place))) {
-    result = contents(table, at, depth + 1, false);
-  } else if (!result) {
+  } else if (uses % unique_bit == 1 && depth <= deepest_in_place) {
+    put_contents(out, table, at, depth + 1, false);
+  } else {
     const auto [key, is_new] = shared_keys_.try_emplace(lua_topointer(lua_, table));
     while (is_new && (key->second.empty() || taken_tables_.contains(key->second))) key->second = concat(++last_key_);
     if (is_new) {
       shared_paths_.push_back(short_path(path_to(at)));
       lua_rawseti(lua_, shared_, static_cast<lua_Integer>(shared_keys_.size()));
     }
-    result = marked("$table", key->second);
+    out += concat(R"({"$table":")", key->second, "\"}");
   }
   lua_settop(lua_, top);
-  return std::move(*result);
 }
 
 // Null without a metatable.
@@ -186,93 +192,109 @@ Json TableSaver::class_of(int table, const Step* at) {
   return name;
 }
 
-Json TableSaver::contents(int table, const Step* at, int depth, bool is_instance) {
-  (is_instance ? instance_serials_ : table_serials_).push_back(serial_of(machine_, lua_, table));
-  if (has_stopped(lua_, table)) return marked("$stopped", instance_type(machine_, lua_, table)->name);
+// Entries go in canonical order. The loader meets inner tables in the same, which the record of their ages relies on.
+void TableSaver::put_contents(std::string& out, int table, const Step* at, int depth, bool is_instance) {
+  (is_instance ? instance_serials_ : table_serials_).push_back(Heap::serial_of(lua_topointer(lua_, table)));
+  if (!is_instance && has_stopped(lua_, table)) {
+    out += marked("$stopped", instance_type(machine_, lua_, table)->name).dump();
+    return;
+  }
+  const std::size_t first_name = names_.size();
   lua_Integer count = 0;
+  lua_Integer indices = 0;
   lua_Integer highest = 0;
-  bool named = true;
-  bool listed = true;
-  bool flat = true;
   each_entry(lua_, table, [&] {
-    if (is_left_out(lua_, is_instance)) return;
-    ++count;
-    named = named && lua_type(lua_, -2) == LUA_TSTRING && is_plain_key(text_at(lua_, -2));
-    listed = listed && lua_isinteger(lua_, -2) != 0 && lua_tointeger(lua_, -2) > 0;
-    if (listed) highest = std::max(highest, lua_tointeger(lua_, -2));
-    flat = flat && !lua_istable(lua_, -1) && !is_handle(lua_, -1, LuaHandle::space);
-  });
-  listed = listed && highest == count;
-
-  Json result(named ? Json::value_t::object : Json::value_t::array);
-  const auto add = [&] {
-    if (is_left_out(lua_, is_instance)) return;
-    const Step step{lua_gettop(lua_) - 1, at};
-    Json key = named || listed ? Json() : value(step.key, &step, depth);
-    Json item = value(step.key + 1, &step, depth);
-    if (named) {
-      result.emplace(text_at(lua_, step.key), std::move(item));
-    } else if (listed) {
-      result.push_back(std::move(item));
-    } else if (!key.is_null()) {
-      result.push_back(Json::array());
-      result.back().push_back(std::move(key));
-      result.back().push_back(std::move(item));
+    if (lua_isinteger(lua_, -2) != 0 && lua_tointeger(lua_, -2) > 0) {
+      ++indices;
+      highest = std::max(highest, lua_tointeger(lua_, -2));
+    } else if (is_left_out(lua_, is_instance)) {
+      return;
+    } else if (lua_type(lua_, -2) == LUA_TSTRING && is_plain_key(text_at(lua_, -2))) {
+      names_.push_back(text_at(lua_, -2));
     }
-  };
-  // The loader meets inner tables in this order, which the record of their creation relies on.
-  named&& flat ? each_entry(lua_, table, add) : each_entry_in_order(machine_, lua_, table, add);
+    ++count;
+  });
+  const bool named = names_.size() - first_name == static_cast<std::size_t>(count);
+  const bool listed = indices == count && highest == count;
+  const Json class_name = is_instance ? Json() : class_of(table, at);
+  const bool in_object = named || !listed || is_instance || !class_name.is_null();
+  if (in_object) out += class_name.is_null() ? "{" : concat("{\"$class\":", class_name.dump(), ",");
 
-  Json name = is_instance ? Json() : class_of(table, at);
-  if (!named && (!listed || is_instance || !name.is_null()))
-    result = marked(listed ? "$list" : "$pairs", std::move(result));
-  if (!name.is_null()) result["$class"] = std::move(name);
-  return result;
+  const int top = lua_gettop(lua_);
+  const Step step{top + 1, at};
+  if (named || listed) {
+    std::sort(names_.begin() + static_cast<std::ptrdiff_t>(first_name), names_.end());
+    if (!named) out += in_object ? "\"$list\":[" : "[";
+    for (lua_Integer i = 0; i < count; ++i, lua_settop(lua_, top)) {
+      named ? push(lua_, names_[first_name + static_cast<std::size_t>(i)]) : lua_pushinteger(lua_, i + 1);
+      if (named) put_key(out, text_at(lua_, -1));
+      lua_pushvalue(lua_, -1);
+      lua_rawget(lua_, table);
+      put_value(out, top + 2, &step, depth);
+      out += ',';
+    }
+  } else {
+    out += "\"$pairs\":[";
+    each_entry_in_order(machine_, lua_, table, [&] {
+      if (is_left_out(lua_, is_instance)) return;
+      const Step pair{lua_gettop(lua_) - 1, at};
+      // A prefab has no name for a dead entity.
+      if (encoder_.for_prefab() && is_handle(lua_, -2, LuaHandle::entity) &&
+          !machine_.state.alive(LuaHandle(lua_, -2).id()))
+        return;
+      put_value(out += '[', pair.key, &pair, depth);
+      put_value(out += ',', pair.key + 1, &pair, depth);
+      out += "],";
+    });
+  }
+  if (!named) put_end(out, ']');
+  if (in_object) put_end(out, '}');
+  names_.resize(first_name);
 }
 
-Json TableSaver::component(const ComponentStore& store, EntityId entity) {
-  root_ = [&store, entity, this] { return machine_.state.entities.path(entity.slot()) + store.script_name; };
+void TableSaver::put_component(std::string& out, const ComponentStore& store, EntityId entity) {
+  root_ = [&] { return machine_.state.entities.path(entity.slot()) + store.script_name; };
   push_instance(lua_, type_in(machine_, store), entity);
-  Json fields = contents(lua_gettop(lua_), nullptr, 0, true);
+  put_contents(out, lua_gettop(lua_), nullptr, 0, true);
   lua_pop(lua_, 1);
-  return fields;
 }
 
 // For each table in the order written, its rank by age. That is the order in which pairs visits them as keys.
-Json TableSaver::creation_order() {
+std::string TableSaver::creation_order() {
   std::vector<std::uint64_t>& serials = instance_serials_;
   serials.insert(serials.end(), table_serials_.begin(), table_serials_.end());
-  if (std::ranges::is_sorted(serials)) return Json::array();
-  std::vector<std::size_t> by_age(serials.size());
+  if (std::ranges::is_sorted(serials)) return "[]";
+  std::vector<std::uint32_t> by_age(serials.size());
   std::iota(by_age.begin(), by_age.end(), 0);
-  std::ranges::sort(by_age, {}, [&](std::size_t i) { return serials[i]; });
-  Json::array_t ranks(serials.size());
-  for (std::size_t rank = 0; rank < by_age.size(); ++rank) ranks[by_age[rank]] = rank;
-  return ranks;
+  std::ranges::stable_sort(by_age, {}, [&](std::uint32_t i) { return serials[i]; });
+  std::vector<std::uint32_t> ranks(serials.size());
+  for (std::uint32_t rank = 0; rank < by_age.size(); ++rank) ranks[by_age[rank]] = rank;
+  return Json(ranks).dump();
 }
 
-void TableSaver::finish(Json& save) {
-  Json& scripts = save["scripts"] = marked("version", machine_.version);
+void TableSaver::finish(Sections& save) {
+  auto& scripts = save["scripts"] = {{"version", concat(machine_.version)},
+                                     {"numbered", concat(machine_.counters.numbered_objects)}};
   root_ = [] { return "belay.store"; };
   push_ref(lua_, machine_.refs.store);
-  scripts["store"] = contents(lua_gettop(lua_), nullptr, 0, false);
+  put_contents(scripts["store"], lua_gettop(lua_), nullptr, 0, false);
+  root_ = [this] { return shared_paths_.front(); };
   for (lua_Integer i = 1; lua_rawgeti(lua_, shared_, i) != LUA_TNIL; ++i, shared_paths_.pop_front(), lua_pop(lua_, 1)) {
-    root_ = [this] { return shared_paths_.front(); };
-    Json table = contents(lua_gettop(lua_), nullptr, 0, false);
-    save["tables"][shared_keys_[lua_topointer(lua_, -1)]] = std::move(table);
+    put_contents(save["tables"][shared_keys_[lua_topointer(lua_, -1)]], lua_gettop(lua_), nullptr, 0, false);
   }
   scripts["ages"] = creation_order();
-  scripts["numbered"] = machine_.counters.numbered_objects;
 
-  const MainRun& main = machine_.main_run;
-  scripts["main"] = {{"random", encode_random(main.random)},
-                     {"entities", Json::array()},
-                     {"spaces", encode_names(main.spaces)},
-                     {"store", encode_names(main.store_keys)}};
-  for (const EntityId id : main.entities) scripts["main"]["entities"].push_back(id.bits());
+  const MainRun& run = machine_.main_run;
+  Json main{{"random", encode_random(run.random)},
+            {"entities", Json::array()},
+            {"spaces", encode_names(run.spaces)},
+            {"store", encode_names(run.store_keys)}};
+  for (const EntityId id : run.entities) main["entities"].push_back(id.bits());
+  scripts["main"] = main.dump();
   for (const LuaComponent& type : machine_.components) {
     push_ref(lua_, type.defaults);
-    save["types"][type.name] = {{"version", type.version}, {"defaults", encode_names(string_keys(lua_, -1))}};
+    save["types"][type.name] =
+        Json{{"version", type.version}, {"defaults", encode_names(string_keys(lua_, -1))}}.dump();
     lua_pop(lua_, 1);
   }
 }

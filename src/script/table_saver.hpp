@@ -14,8 +14,8 @@ class TableSaver final : public ScriptSaver {
  public:
   TableSaver(Machine& machine, Heap::Copy& aside, const Encoder& encoder, const Json& taken_tables);
 
-  Json component(const ComponentStore& store, EntityId entity) override;
-  void finish(Json& save) override;
+  void put_component(std::string& out, const ComponentStore& store, EntityId entity) override;
+  void finish(Sections& save) override;
 
  private:
   /// A step on the way to the value being written.
@@ -28,13 +28,13 @@ class TableSaver final : public ScriptSaver {
   void count_uses();
   [[noreturn]] void fail(const Step* at, std::string_view cause);
   std::string path_to(const Step* at);
-  Json value(int index, const Step* at, int depth);
-  Json handle(LuaHandle handle, const Step* at);
+  void put_value(std::string& out, int index, const Step* at, int depth);
+  Json space_or_view(LuaHandle handle, const Step* at);
   std::optional<Json> by_name(int table, const Step* at);
-  Json table(int index, const Step* at, int depth);
-  Json contents(int table, const Step* at, int depth, bool is_instance);
+  void put_table(std::string& out, int index, const Step* at, int depth);
+  void put_contents(std::string& out, int table, const Step* at, int depth, bool is_instance);
   Json class_of(int table, const Step* at);
-  Json creation_order();
+  std::string creation_order();
 
   Machine& machine_;
   lua_State* lua_;
@@ -42,8 +42,9 @@ class TableSaver final : public ScriptSaver {
   const Encoder& encoder_;
   const Json& taken_tables_;
   std::function<std::string()> root_;
-  std::vector<std::uint32_t> uses_;  // by address
-  int shared_ = 0;                   // the index of a list of the tables for "tables"
+  std::vector<std::string_view> names_;  // a stack of the keys of the tables being written
+  std::vector<std::uint32_t> uses_;      // by address
+  int shared_ = 0;                       // the index of a list of the tables for "tables"
   std::unordered_map<const void*, std::string> shared_keys_;
   std::deque<std::string> shared_paths_;
   std::size_t last_key_ = 0;
