@@ -53,7 +53,8 @@ inline Setup tag_setup(std::uint64_t seed, std::size_t players) {
 /// Held for a few ticks, as a person's inputs are.
 inline Input tag_input(std::uint64_t seed, std::size_t seat, Tick tick) {
   Random random(seed * 1'000'003 + seat * 10'007 + static_cast<std::uint64_t>(tick) / (3 + seat % 3) * 101);
-  return {std::string(random.integer(0, 2), static_cast<char>(random.bits()))};
+  const auto byte = static_cast<char>(random.bits());
+  return {std::string(random.integer(0, 2), byte)};
 }
 
 inline std::vector<Input> tag_inputs(const Setup& setup, Tick tick) {
