@@ -1,5 +1,7 @@
 #include "cli/setup.hpp"
 
+#include <belay/save.hpp>
+
 #include "cli/launch.hpp"
 
 namespace belay::cli {
@@ -21,7 +23,9 @@ void begin_again(Game& game, const Setup& setup) {
   if (setup.save.empty()) {
     game.scripts().start();
   } else {
-    throw Error("not built");
+    for (const std::string& warning : load(game.world(), setup.save, "the save that the game began from")) {
+      report(warning);
+    }
   }
 }
 
