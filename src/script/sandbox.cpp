@@ -1,6 +1,7 @@
 // What would reach outside the simulation. The functions exist, so that libraries can probe for them as they load, and
 // raise an error that says what to use when they are called.
 #include "base/text.hpp"
+#include "script/components.hpp"
 #include "script/libraries.hpp"
 #include "script/traceback.hpp"
 #include "script/values.hpp"
@@ -96,6 +97,17 @@ int on_upvalue(lua_State* lua) {
   return lua_iscfunction(lua, 1) != 0 ? 0 : lua_tocfunction(lua, lua_upvalueindex(1))(lua);
 }
 
+// It sees past __metatable, except into the metatables of handles, stopped components and read-only copies.
+int debug_getmetatable(lua_State* lua) {
+  luaL_checkany(lua, 1);
+  lua_settop(lua, 1);
+  lua_pushvalue(lua, 1);
+  unwrap_read_only(lua, 2);
+  const bool hidden = lua_islightuserdata(lua, 1) || has_stopped(lua, 1) || (lua_istable(lua, 1) && lua_rawequal(lua, 1, 2) == 0);
+  if (hidden || lua_getmetatable(lua, 1) == 0) lua_pushnil(lua);
+  return 1;
+}
+
 void add_io(lua_State* lua) {
   constexpr std::string_view advice = "use print for output, require for data, and belay.store for what is saved";
   lua_newtable(lua);
@@ -124,7 +136,7 @@ void add_os(lua_State* lua) {
 void add_debug(Machine& machine, lua_State* lua) {
   luaopen_debug(lua);
   machine.stock.getinfo = replace_function(lua, "getinfo", getinfo);
-  set_functions(lua, {{"traceback", bound<debug_traceback>}});
+  set_functions(lua, {{"traceback", bound<debug_traceback>}, {"getmetatable", debug_getmetatable}});
   // Libraries build getfenv and setfenv on these, and on upvaluejoin.
   for (const std::string_view name : {"getupvalue", "setupvalue"}) {
     get_field(lua, -1, name);
@@ -132,9 +144,9 @@ void add_debug(Machine& machine, lua_State* lua) {
     set_field(lua, -2, name);
   }
   add_refusals(lua, "debug.",
-               {"debug", "gethook", "getlocal", "getmetatable", "getregistry", "getuservalue", "sethook", "setlocal",
+               {"debug", "gethook", "getlocal", "getregistry", "getuservalue", "sethook", "setlocal",
                 "setmetatable", "setuservalue", "upvalueid"},
-               "of the debug library, use traceback, getinfo and the functions on upvalues");
+               "of the debug library, use traceback, getinfo, getmetatable and the functions on upvalues");
   set_field(lua, -2, "debug");
 }
 

@@ -40,6 +40,8 @@ same(debug.getupvalue(pairs({}), 1), nil)
 assert(debug.getinfo(1, "f").func and not debug.getinfo(print, "f").func)
 assert(debug.traceback("x"):find("^x\nstack traceback:\n  main.lua:%d+"))
 same(getmetatable(belay.space("main")), "handle")
+same(debug.getmetatable(belay.space("main")), nil)
+same(debug.getmetatable(setmetatable({}, { __metatable = "secret" })).__metatable, "secret")
 
 -- Only the end of a tick collects, whatever a script asks for, and however large its string buffers are.
 local weak = setmetatable({}, { __mode = "v" })

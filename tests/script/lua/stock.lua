@@ -165,7 +165,7 @@ try(setmetatable, {}, 1)
 try(collectgarbage, "nonsense")
 
 local sources = {
-  "return -2 ^ 2, 2 ^ -2, 2 ^ 3 ^ 2, -2 ^ -3 ^ 0, not 2 ^ 3, #'abc' ^ 1",
+  "return -2 ^ 2, 2 ^ -2, 2 ^ 3 ^ 2, -2 ^ -3 ^ 0, not 2 ^ 3, (#'abc') ^ 1",
   "return '2' ^ '3', '0x10' ^ 1, 2 ^ '3' .. ''",
   "return 'a' ^ 3",
   "return 3 ^ 'a'",
@@ -188,7 +188,7 @@ local sources = {
   "return coroutine.wrap(function() return setmetatable({}, { __pow = function() coroutine.yield(7) end }) ^ 3 end)()",
   "local function f(...) return ... ^ 3, 3 ^ ..., select('#', 2 ^ ...) end return f(2, 5)",
   "local x = 2 ^ 3\n(function() y = 1 end)() return x, y",
-  "local x = 2 ^ 3 ^ 1 (print or nil)  return x",
+  "local x = 2 ^ 3 ^ 1 (type)(1) return x",
   "local o = { n = 2 } function o:f() return 3 end return o:f() ^ o.n ^ o:f'' ^ 0, o:f{} ^ o['n']",
   "return (function() if true then for _ = 1, 1 do return 2 end end end)() ^ 3, 3 .. 2 ^ 3 .. 1",
   "return 0x1p-1^3, 1e+1^3, 2.^3, .5^3, 0xe+1^3, 3//2^1, 3~=2^1",
