@@ -114,7 +114,7 @@ function Job:cancel() end
 ---@field update? fun(self, dt: number) On each tick.
 ---@field stop? fun(self) Once, when it is removed or its entity is destroyed.
 
----From the names of components to their fields. With a prefab, `false` leaves one out.
+---From the names of components to their fields. `false` leaves one out.
 ---@alias belay.Components table<string, table|boolean>
 
 ---@class belay.SpawnOptions

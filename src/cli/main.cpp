@@ -115,6 +115,9 @@ int run_command(const std::string& command, Options& options) {
   if (command == "new") return new_game(options);
   if (command == "diff") return diff_saves(options);
   if (command == "definitions") return write_definitions(options);
+  if (detail::ascii_lower(options.folder).ends_with("main.lua")) {
+    throw Error(options.folder + ": name the game's folder, and not a file in it");
+  }
   if (command == "check") options.headless = options.bots = true;
   if (const auto obstacle = options.headless ? std::nullopt : window_obstacle()) {
     throw Error(detail::concat("cannot open a window: ", *obstacle, "; pass --headless to run without one"));

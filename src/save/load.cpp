@@ -117,7 +117,7 @@ class SaveReader {
     const Json* name = file_.find(entry, "space");
     if (name == nullptr) return 0;
     const auto found = spaces_.find(decoder_.text(*name));
-    if (found == spaces_.end()) file_.fail(*name, "the save has no such space");
+    if (found == spaces_.end()) file_.fail(*name, "the save has no space " + name->dump());
     return found->second;
   }
 
@@ -246,6 +246,18 @@ class SaveReader {
   Kept kept_;
 };
 
+// A script may have failed because of what a warning says, such as that a type is gone.
+[[noreturn]] void rethrow_with(const Warnings& warnings) {
+  if (warnings.empty()) throw;
+  try {
+    throw;
+  } catch (const Error& error) {
+    std::string text = error.what();
+    for (const std::string& warning : warnings) text += concat("\nwarning: ", warning);
+    throw Error(text);
+  }
+}
+
 }  // namespace
 
 void check_save(const Document& file) {
@@ -273,7 +285,7 @@ std::vector<std::string> read_save(State& state, std::string_view text, std::str
   } catch (...) {
     scripts.reset();
     backup.undo();
-    throw;
+    rethrow_with(warnings);
   }
   state.new_lineage();
   if (scripts) scripts->keep();

@@ -51,7 +51,8 @@ void Assembly::add_all(int table) {
   lua_pushnil(lua_);
   while (lua_next(lua_, table) != 0) {
     const int fields = lua_gettop(lua_);
-    add(check_component(machine_, lua_, fields - 1), fields);
+    const Member& component = check_component(machine_, lua_, fields - 1);
+    if (lua_toboolean(lua_, fields) != 0) add(component, fields);
     // A new instance moves below the key, which lua_next needs on top.
     if (lua_gettop(lua_) > fields) {
       lua_insert(lua_, fields - 1);

@@ -13,7 +13,7 @@ class Assembly {
 
   /// `fields` is the index of a table or a view, or of nil or true for the defaults.
   void add(const Member& component, int fields);
-  /// Adds those of a table that maps names to fields.
+  /// Adds those of a table that maps names to fields, or to false for none.
   void add_all(int table);
 
   /// These run no hooks. The id is empty if a component's type refuses the spawn.

@@ -111,7 +111,7 @@ void push_script(Machine& machine, lua_State* lua, const Texts::value_type& file
   if (is_utf16(source)) {
     throw ScriptError(concat(file.first, ":1: the file is in UTF-16; save it as UTF-8"));
   }
-  if (source.starts_with(LUA_SIGNATURE[0])) {
+  if (source.starts_with(LUA_SIGNATURE)) {
     throw ScriptError(concat(file.first, ":1: the file is bytecode; Belay runs source text only"));
   }
   if (source.starts_with('#')) source.remove_prefix(std::min(source.size(), source.find('\n')));
@@ -147,7 +147,7 @@ int search_files(Machine& machine, lua_State* lua) {
     std::ranges::replace(modules.emplace_back(name, 0, name.size() - 4), '/', '.');
   }
   push(lua, concat(tried, "require finds only Lua files inside the game folder, and no C modules",
-                   suggest(text_at(lua, 1), modules)));
+                   text_at(lua, 1).ends_with(".lua") ? "; leave out the .lua" : suggest(text_at(lua, 1), modules)));
   return 1;
 }
 

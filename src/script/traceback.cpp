@@ -33,7 +33,7 @@ std::string traceback(lua_State* lua, int level) {
       break;
     }
     text += concat("\n  ", file_of(frame), ":", frame.currentline, ": in ");
-    if (frame.name != nullptr) {
+    if (frame.name != nullptr && frame.name != std::string_view("?")) {
       text += concat("function '", frame.name, "'");
     } else {
       text += frame.linedefined == 0 ? "the main chunk" : concat("the function at line ", frame.linedefined);

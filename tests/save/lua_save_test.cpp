@@ -130,6 +130,12 @@ TEST(LuaSave, AModThatIsTurnedOffLosesNothing) {
   EXPECT_EQ(with.output, "true\ttrue\t3\ttrue\ntrue\ttrue\tnil\tnil\n");
 }
 
+TEST(LuaSave, AFailedLoadAlsoGivesItsWarnings) {
+  LuaGame old("belay.component('Heor') belay.on('start', function() belay.spawn({ Heor = {} }) end)");
+  LuaGame game("belay.component('Hero') belay.on('loaded', function() assert(belay.query('Hero')()) end)");
+  EXPECT_TRUE(contains(thrown<Error>([&] { load_into(game, save(old.start().world())); }), "no type 'Heor'"));
+}
+
 TEST(LuaSave, ALoadMendsAFailedWorld) {
   LuaGame game("belay.on('tick', function() while belay.tick() == 2 do end end)", {.timeout = 0.05});
   const std::string text = save(game.start().world());

@@ -63,6 +63,8 @@ belay.on("start", function()
   fails("callback", belay.spawn, { Bag = { update = 1 } })
   fails("Belay sets that one", belay.spawn, { Bag = { entity = 1 } })
   fails("only while scripts load", belay.component, "Late")
+  fails("is a Bag component", belay.emit_after, 1, "x", heir:add("Bag"))
+  same(heir:recreate({ Transform = true, Bag = false }).Bag, nil)
   same(belay.spawn({ Lifetime = { remaining = 0 } }), nil)
   assert(heir.Transform and belay.spawn():number() == heir:number() + 1)
 

@@ -1,4 +1,4 @@
----@diagnostic disable: deprecated, undefined-global, discard-returns
+---@diagnostic disable: deprecated, different-requires, undefined-global, discard-returns
 local expect = require("expect")
 local same, fails = expect.same, expect.fails
 
