@@ -146,6 +146,20 @@ TEST_F(Program, RefusalsNameTheCauseAndLeaveTheGameAlone) {
   EXPECT_EQ(output(guest), offline);
 }
 
+TEST_F(Program, GuestsAndReplaysBeginFromTheHostsSave) {
+  game.write("main.lua",
+             R"(belay.on("tick", function() belay.store.sum = (belay.store.sum or 0) + math.random(9) end))");
+  const std::string save = files.path("begun.json");
+  output(run() + Arguments{"--ticks", "100", "--save", save});
+  Process hosting(host() + Arguments{"--load", save, "--ticks", "130", "--record", recording});
+  Process guest(join(port_of(hosting)));
+  const std::string offline = output(run() + Arguments{"--load", save, "--ticks", "30"});
+  EXPECT_TRUE(contains(offline, "tick 130 checksum"));
+  EXPECT_EQ(output(hosting), offline);
+  EXPECT_EQ(output(guest), offline);
+  EXPECT_EQ(output(replay(recording)), offline);
+}
+
 TEST_F(Program, AGuestSaysThatTheHostWasInterrupted) {
   Process hosting(host());
   Process guest(join(port_of(hosting)));
