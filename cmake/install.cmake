@@ -14,6 +14,12 @@ endforeach()
 configure_package_config_file(cmake/belay-config.cmake.in belay-config.cmake INSTALL_DESTINATION ${package_folder})
 write_basic_package_version_file(belay-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY include/belay TYPE INCLUDE)
+if(TARGET belay_script)
+  # For a host with bindings of its own, which must be compiled for this very Lua.
+  set(lua_headers lua.h luaconf.h lualib.h lauxlib.h lua.hpp)
+  list(TRANSFORM lua_headers PREPEND ${BELAY_lua_INCLUDE}/)
+  install(FILES ${lua_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/belay-lua)
+endif()
 install(EXPORT belay-targets NAMESPACE belay:: DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/belay-config.cmake ${PROJECT_BINARY_DIR}/belay-config-version.cmake
         DESTINATION ${package_folder})

@@ -132,7 +132,7 @@ class SaveWriter {
   void add_entity(EntityId id, const NamedStores& stores) {
     const Slot& slot = state_.slots[id.slot()];
     put_integer(line() += "{\"id\":", static_cast<std::int64_t>(id.bits()));
-    put_integer(out_ += ",\"number\":", slot.number);
+    put_integer(out_ += ",\"number\":", static_cast<std::int64_t>(slot.number));
     if (slot.space != 0) put_string(out_ += ",\"space\":", state_.spaces.at(slot.space).name);
     const EntityTable& entities = state_.entities;
     if (auto child = entities.links(id.slot()).first; child != no_slot) {

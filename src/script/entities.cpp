@@ -49,7 +49,8 @@ int id(Machine& /*machine*/, lua_State* lua) {
 int destroy(Machine& machine, lua_State* lua) { return give(lua, machine.state.world.destroy(any_entity(lua))); }
 
 int number(Machine& machine, lua_State* lua) {
-  lua_pushinteger(lua, machine.state.slots[check_entity(machine, lua, 1, "call 'number' of").slot()].number);
+  const EntityId id = check_entity(machine, lua, 1, "call 'number' of");
+  lua_pushinteger(lua, static_cast<lua_Integer>(machine.state.world.number(id)));
   return 1;
 }
 

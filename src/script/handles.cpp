@@ -184,7 +184,7 @@ void open_handles(Machine& machine, lua_State* lua) {
     if (tag >= LuaHandle::first_view && machine.kinds[tag].members.find("valid") != nullptr) continue;
     add_methods(machine, lua, tag, {{"valid", bound<valid>}}, Is::lenient_method);
   }
-  machine.builtin_names.erase(std::bit_cast<const void*>(&bound<valid>));
+  machine.builtin_names.erase(reinterpret_cast<const void*>(&bound<valid>));
   set_functions(lua, {{"valid", bound<valid>}});
 
   lua_pushlightuserdata(lua, nullptr);

@@ -12,7 +12,7 @@ std::uint64_t serial_of(const Machine& machine, lua_State* lua, int index) {
 
 bool is_builtin(lua_State* lua, int index) {
   const lua_CFunction function = lua_tocfunction(lua, index);
-  return function != nullptr && lua_topointer(lua, index) == std::bit_cast<const void*>(function);
+  return function != nullptr && lua_topointer(lua, index) == reinterpret_cast<const void*>(function);
 }
 
 TableKey::TableKey(const Machine& machine, lua_State* lua, int index) {

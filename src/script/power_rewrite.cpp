@@ -77,7 +77,7 @@ class Operands {
 };
 
 struct Edit {
-  const char* at;
+  std::size_t at;
   std::size_t erased;
   std::string text;
 };
@@ -93,6 +93,9 @@ std::optional<std::string> rewrite_powers(std::string_view source) {
     function = concat("belay_power", suffix);
   }
 
+  const auto start_of = [&](std::size_t at) {
+    return static_cast<std::size_t>(tokens[at].text.begin() - source.begin());
+  };
   // From the right, so that of two calls that end at one place, the inner one is closed first.
   std::vector<Edit> edits;
   for (std::size_t caret = tokens.size(); caret-- > 0;) {
@@ -103,24 +106,24 @@ std::optional<std::string> rewrite_powers(std::string_view source) {
     const std::size_t first = operands.start_of_left(caret);
     const std::string names =
         concat(tokens[caret].line, " ", operands.name(first, caret - 1), "\n", operands.name(caret + 1, last));
-    edits.push_back({tokens[first].text.data(), 0, concat(" ", function, "(")});
-    edits.push_back({tokens[caret].text.data(), 1, ","});
-    edits.push_back({tokens[last].text.data() + tokens[last].text.size(), 0, concat(",", quoted_text(names), ")")});
+    edits.push_back({start_of(first), 0, concat(" ", function, "(")});
+    edits.push_back({start_of(caret), 1, ","});
+    edits.push_back({start_of(last) + tokens[last].text.size(), 0, concat(",", quoted_text(names), ")")});
     // A bracket that began the next statement must not become a call of the result.
-    if (operands.is(last + 1, "(")) edits.push_back({tokens[last + 1].text.data(), 1, ";("});
+    if (operands.is(last + 1, "(")) edits.push_back({start_of(last + 1), 1, ";("});
   }
   if (edits.empty()) return std::nullopt;
   std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return std::pair(edit.at, edit.erased); });
 
   // As in any chunk, the first upvalue is _ENV.
   std::string result = concat("local ", function, " = ... return function(...) do local _ = _ENV end ");
-  const char* copied = source.data();
+  std::size_t copied = 0;
   for (const Edit& edit : edits) {
     if (edit.at < copied) continue;
-    result.append(copied, edit.at).append(edit.text);
+    result.append(source.substr(copied, edit.at - copied)).append(edit.text);
     copied = edit.at + edit.erased;
   }
-  return result.append(copied, source.data() + source.size()) + "\nend";
+  return result.append(source.substr(copied)) + "\nend";
 }
 
 }  // namespace belay::detail

@@ -103,7 +103,8 @@ int debug_getmetatable(lua_State* lua) {
   lua_settop(lua, 1);
   lua_pushvalue(lua, 1);
   unwrap_read_only(lua, 2);
-  const bool hidden = lua_islightuserdata(lua, 1) || has_stopped(lua, 1) || (lua_istable(lua, 1) && lua_rawequal(lua, 1, 2) == 0);
+  const bool hidden =
+      lua_islightuserdata(lua, 1) || has_stopped(lua, 1) || (lua_istable(lua, 1) && lua_rawequal(lua, 1, 2) == 0);
   if (hidden || lua_getmetatable(lua, 1) == 0) lua_pushnil(lua);
   return 1;
 }
@@ -144,8 +145,8 @@ void add_debug(Machine& machine, lua_State* lua) {
     set_field(lua, -2, name);
   }
   add_refusals(lua, "debug.",
-               {"debug", "gethook", "getlocal", "getregistry", "getuservalue", "sethook", "setlocal",
-                "setmetatable", "setuservalue", "upvalueid"},
+               {"debug", "gethook", "getlocal", "getregistry", "getuservalue", "sethook", "setlocal", "setmetatable",
+                "setuservalue", "upvalueid"},
                "of the debug library, use traceback, getinfo, getmetatable and the functions on upvalues");
   set_field(lua, -2, "debug");
 }

@@ -41,10 +41,9 @@ void TableLoader::push(const Json& node) {
 bool TableLoader::push_marked(const Json& node) {
   if (node.empty()) return false;
   const auto& [marker, inner] = *file_.object(node).begin();
+  if (!marker.starts_with('$') || (decoder_.for_prefab() && marker != "$registered")) return false;
   if (marker == "$registered") {
     push_class(inner);
-  } else if (!marker.starts_with('$') || decoder_.for_prefab()) {
-    return false;
   } else if (marker == "$table") {
     push_shared(inner);
   } else if (marker == "$store") {

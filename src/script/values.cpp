@@ -63,7 +63,8 @@ class Reader {
     const int table = lua_gettop(lua_);
     unwrap_read_only(lua_, table);
     std::string problem;
-    if (const LuaComponent* type = instance_type(machine_, lua_, table); type != nullptr && (!keys_.empty() || reading_ == Reading::exact)) {
+    if (const LuaComponent* type = instance_type(machine_, lua_, table);
+        type != nullptr && (!keys_.empty() || reading_ == Reading::exact)) {
       problem = concat("a ", type->name, " component");
     } else if (std::ranges::find(open_, lua_topointer(lua_, table)) != open_.end()) {
       problem = "a table that holds itself";

@@ -306,7 +306,7 @@ class Walk {
         const auto key = LuaHandle(lua_, -1).key<JobKey>();
         const Job* job = find_job(machine_, key);
         if (job == nullptr) continue;
-        const std::string path = concat("handler ", ++shown, " of '", text_at(lua_, list - 1), "'");
+        std::string path = concat("handler ", ++shown, " of '", text_at(lua_, list - 1), "'");
         visitor_.field(path + ", owner", job->owner);
         push_job(machine_, lua_, key);
         show([&] { return path; });

@@ -1,8 +1,8 @@
 // The belay program, as its users run it.
 #include <belay/files.hpp>
 
-#include "online/process.hpp"
 #include "support/expect.hpp"
+#include "support/process.hpp"
 
 namespace belay::test {
 namespace {

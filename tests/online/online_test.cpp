@@ -2,8 +2,8 @@
 #include <belay/replay.hpp>
 #include <belay/udp.hpp>
 
-#include "online/process.hpp"
 #include "support/expect.hpp"
+#include "support/process.hpp"
 
 namespace belay::test {
 namespace {

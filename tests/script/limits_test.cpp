@@ -40,8 +40,8 @@ TEST(Watchdog, EndsEveryEndlessLoop) {
            "while true do coroutine.resume(coroutine.create(spin)) end",
            "coroutine.wrap(function() while true do pcall(coroutine.wrap(spin)) end end)()",
            "coroutine.wrap(function() local _ <close> = setmetatable({}, { __close = spin }) spin() end)()",
-           "local co = coroutine.create(function() local _ <close> = setmetatable({}, { __close = spin }) "
-           "coroutine.yield() end) coroutine.resume(co) coroutine.close(co)",
+           ("local co = coroutine.create(function() local _ <close> = setmetatable({}, { __close = spin }) "
+            "coroutine.yield() end) coroutine.resume(co) coroutine.close(co)"),
            "local _ = setmetatable({}, { __index = spin }).x",
            "table.sort({ 1, 2 }, spin)",
            "string.gsub('x', 'x', spin)",

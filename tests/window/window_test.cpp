@@ -1,8 +1,8 @@
 // The program in a window that needs no display, and the example game.
 #include <cstdlib>
 
-#include "online/process.hpp"
 #include "support/expect.hpp"
+#include "support/process.hpp"
 
 namespace belay::test {
 namespace {

@@ -81,30 +81,34 @@ auto signature_of(F function) -> decltype(signature_of_wrapper(std::function(fun
 
 template <class F, class R, class... Args>
 Function make_function(std::string name, F function, Signature<R, Args...> /*deduces*/) {
-  return erase_function<R, Args...>(std::move(name), [function](const Call&, auto&&... arguments) -> R {
-    return function(std::forward<decltype(arguments)>(arguments)...);
-  });
+  return erase_function<R, Args...>(std::move(name),
+                                    [function = std::move(function)](const Call&, auto&&... arguments) -> R {
+                                      return function(std::forward<decltype(arguments)>(arguments)...);
+                                    });
 }
 
 template <class F, class R, class... Args>
 Function make_function(std::string name, F function, Signature<R, World&, Args...> /*deduces*/) {
-  return erase_function<R, Args...>(std::move(name), [function](const Call& call, auto&&... arguments) -> R {
-    return function(call.world, std::forward<decltype(arguments)>(arguments)...);
-  });
+  return erase_function<R, Args...>(std::move(name),
+                                    [function = std::move(function)](const Call& call, auto&&... arguments) -> R {
+                                      return function(call.world, std::forward<decltype(arguments)>(arguments)...);
+                                    });
 }
 
 template <class T, class F, class R, class Self, class... Args>
 Function make_method(std::string name, F method, Signature<R, Self, Args...> /*deduces*/) {
-  return erase_function<R, Args...>(std::move(name), [method](const Call& call, auto&&... arguments) -> R {
-    return std::invoke(method, *static_cast<T*>(call.self), std::forward<decltype(arguments)>(arguments)...);
-  });
+  return erase_function<R, Args...>(
+      std::move(name), [method = std::move(method)](const Call& call, auto&&... arguments) -> R {
+        return std::invoke(method, *static_cast<T*>(call.self), std::forward<decltype(arguments)>(arguments)...);
+      });
 }
 
 template <class T, class F, class R, class... Args>
 Function make_method(std::string name, F method, Signature<R, World&, Entity, Args...> /*deduces*/) {
-  return erase_function<R, Args...>(std::move(name), [method](const Call& call, auto&&... arguments) -> R {
-    return method(call.world, entity_of(call), std::forward<decltype(arguments)>(arguments)...);
-  });
+  return erase_function<R, Args...>(
+      std::move(name), [method = std::move(method)](const Call& call, auto&&... arguments) -> R {
+        return method(call.world, entity_of(call), std::forward<decltype(arguments)>(arguments)...);
+      });
 }
 
 }  // namespace belay::detail
