@@ -195,6 +195,39 @@ void use_rollback() {
   check(throws<belay::Desync>([&] { test.advance(idle); }));
 }
 
+struct Note {
+  belay::Asset<std::string> text;
+  belay::EntityId author;
+};
+
+void describe_notes(belay::World& world) {
+  world.describe<Note>("Note")
+      .field("text", &Note::text)
+      .field("author", &Note::author)
+      .renamed_from("Memo")
+      .version(2);
+  world.assets().set_files(belay::Files::memory({{"Hello.txt", "hello"}}));
+  world.assets().set_loader<std::string>([](std::string_view bytes, std::string_view) { return std::string(bytes); });
+  belay::set_game_version(world, 2, [](belay::World&, int) {});
+}
+
+void use_files() {
+  belay::World world;
+  describe_notes(world);
+  const belay::Prefabs prefabs(belay::Files::memory(
+      {{"note.prefab.json", R"({"components": {"Memo": {"text": "hello.txt", "author": {"$entity": "."}}}})"}}));
+  const belay::Entity note = prefabs.spawn(world, prefabs.names().at(0));
+  const std::string before = belay::save(world);
+  prefabs.recreate(world, prefabs.spawn_child(world, note, "note"), "note");
+  check(!belay::diff(belay::list_save(before), belay::list_save(belay::save(world))).empty());
+  check(belay::save_prefab(world, note).find("children") != std::string::npos);
+
+  belay::World loaded;
+  describe_notes(loaded);
+  check(belay::load(loaded, before, "slot").empty() && loaded.get<Note>(note.id()).author == note.id());
+  check(*loaded.get<Note>(note.id()).text == "hello" && loaded.assets().list().size() == 1);
+}
+
 }  // namespace
 
 int main() {
@@ -202,4 +235,5 @@ int main() {
   use_structure();
   use_time();
   use_rollback();
+  use_files();
 }

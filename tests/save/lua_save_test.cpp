@@ -81,7 +81,8 @@ TEST(LuaSave, ALinkedListOf100000Tables) {
       while node do sum, node = sum + node[1], node[2] end
       print(sum)
     end))");
-  load(game.start().world(), save(game.world()));
+  World& world = game.start().world();
+  load(world, save(world));
   EXPECT_EQ(game.output, "5000050000\n");
 }
 

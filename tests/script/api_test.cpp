@@ -21,7 +21,8 @@ TEST_P(LuaFile, PassesItsChecksWhileItIsRolledBack) {
   EXPECT_EQ(game.output, "ok\n");
 }
 
-INSTANTIATE_TEST_SUITE_P(Lua, LuaFile, testing::Values("handles", "lifecycle", "tasks", "order", "sandbox", "abuse"),
+INSTANTIATE_TEST_SUITE_P(Lua, LuaFile,
+                         testing::Values("handles", "lifecycle", "tasks", "order", "sandbox", "collector", "abuse"),
                          [](const auto& file) { return file.param; });
 
 TEST(Errors, HaveATracebackAndLetTheRestOfTheTickRun) {
