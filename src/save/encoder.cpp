@@ -43,7 +43,7 @@ Json encode_random(const Random& random) {
   return hex_of({reinterpret_cast<const char*>(random.state().data()), sizeof(Random::State)});
 }
 
-void put_string(std::string& out, std::string_view text) {
+void put_json_string(std::string& out, std::string_view text) {
   if (!std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
     out += encode_string(text).dump();
     return;
@@ -53,17 +53,21 @@ void put_string(std::string& out, std::string_view text) {
   out += '"';
 }
 
-void put_integer(std::string& out, std::int64_t number) {
+void put_json_integer(std::string& out, std::int64_t number) {
   std::array<char, 24> digits;
   out += std::string_view(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
 }
 
-void put_number(std::string& out, double number) {
-  out += std::isfinite(number) ? number_text(number) : marked("$number", number_text(number)).dump();
+void put_json_number(std::string& out, double number) {
+  if (!std::isfinite(number)) return static_cast<void>(out += marked("$number", number_text(number)).dump());
+  std::array<char, 32> buffer;
+  const std::string_view digits(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), number).ptr);
+  out += digits;
+  if (std::ranges::none_of(digits, [](char c) { return c == '.' || c == 'e'; })) out += ".0";
 }
 
-void put_key(std::string& out, std::string_view key) {
-  put_string(out, key);
+void put_json_key(std::string& out, std::string_view key) {
+  put_json_string(out, key);
   out += ':';
 }
 
@@ -71,9 +75,9 @@ void Encoder::put_entity(std::string& out, EntityId id) const {
   if (!id || (for_prefab() && !state_.alive(id))) return static_cast<void>(out += "null");
   out += "{\"$entity\":";
   if (!for_prefab()) {
-    put_integer(out, static_cast<std::int64_t>(id.bits()));
+    put_json_integer(out, static_cast<std::int64_t>(id.bits()));
   } else if (const auto found = names_->find(id); found != names_->end()) {
-    put_string(out, found->second);
+    put_json_string(out, found->second);
   } else {
     throw Error(concat("it refers to entity #", state_.world.number(id), ", outside the subtree"));
   }
@@ -82,9 +86,9 @@ void Encoder::put_entity(std::string& out, EntityId id) const {
 
 void Encoder::put_value(std::string& out, const Value& value, int depth) const {
   switch (value.kind()) {
-    case Value::Kind::integer: return put_integer(out, value.as_integer());
-    case Value::Kind::number: return put_number(out, value.as_number());
-    case Value::Kind::string: return put_string(out, value.as_string());
+    case Value::Kind::integer: return put_json_integer(out, value.as_integer());
+    case Value::Kind::number: return put_json_number(out, value.as_number());
+    case Value::Kind::string: return put_json_string(out, value.as_string());
     case Value::Kind::boolean: out += value.as_bool() ? "true" : "false"; return;
     case Value::Kind::nil:
     case Value::Kind::entity: return put_entity(out, value.as_entity());
@@ -100,7 +104,7 @@ void Encoder::put_value(std::string& out, const Value& value, int depth) const {
       !named && !std::ranges::all_of(value.entries(), [&](const Value::Entry& entry) { return entry.key == ++index; });
   out += named ? "{" : paired ? "{\"$pairs\":[" : "[";
   for (const auto& [key, item] : value.entries()) {
-    if (named) put_key(out, key.as_string());
+    if (named) put_json_key(out, key.as_string());
     if (paired) {
       put_value(out += '[', key);
       out += ',';
@@ -108,13 +112,13 @@ void Encoder::put_value(std::string& out, const Value& value, int depth) const {
     put_value(out, item, depth + 1);
     out += paired ? "]," : ",";
   }
-  put_end(out, named ? '}' : ']');
+  put_json_end(out, named ? '}' : ']');
   if (paired) out += '}';
 }
 
 // As an error unwinds, each level puts its step in front of `failed_at`.
 void Encoder::put(std::string& out, const Type& type, const void* object, int depth, std::string& failed_at) const {
-  if (type.kind == Kind::float64) return put_number(out, *static_cast<const double*>(object));
+  if (type.kind == Kind::float64) return put_json_number(out, *static_cast<const double*>(object));
   if (depth > max_value_depth) throw Error(concat("it nests more than ", max_value_depth, " deep"));
   const auto put_member = [&](const Type& inner, const void* part, auto step) {
     try {
@@ -133,16 +137,16 @@ void Encoder::put(std::string& out, const Type& type, const void* object, int de
     for (std::size_t i = 0; i < type.count(object); ++i) {
       put_member(type.element(), element_at(type, object, i), [&] { return concat("[", i + 1, "]"); });
     }
-    put_end(out, ']');
+    put_json_end(out, ']');
   } else if (type.kind == Kind::structure) {
     const Described& described = state_.schema.require(type);
     out += '{';
     for (const Field& field : described.fields) {
       if (described.transient) break;
-      put_key(out, field.name);
+      put_json_key(out, field.name);
       put_member(*field.type, field.in(object), [&] { return "." + field.name; });
     }
-    put_end(out, '}');
+    put_json_end(out, '}');
   } else {
     put_value(out, to_value(state_.world, type, object), depth);
   }

@@ -16,13 +16,13 @@ Json marked(const char* marker, Json value);
 Json encode_string(std::string_view text);
 Json encode_random(const Random& random);
 
-void put_string(std::string& out, std::string_view text);
-void put_integer(std::string& out, std::int64_t number);
-void put_number(std::string& out, double number);
+void put_json_string(std::string& out, std::string_view text);
+void put_json_integer(std::string& out, std::int64_t number);
+void put_json_number(std::string& out, double number);
 /// Begins a member of an object. The key must be UTF-8.
-void put_key(std::string& out, std::string_view key);
+void put_json_key(std::string& out, std::string_view key);
 /// Ends an object or array, each of whose members has been followed by a comma.
-inline void put_end(std::string& out, char bracket) {
+inline void put_json_end(std::string& out, char bracket) {
   out.back() == ',' ? static_cast<void>(out.back() = bracket) : out.push_back(bracket);
 }
 

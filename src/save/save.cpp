@@ -63,17 +63,17 @@ class SaveWriter {
     for (const auto& [name, section] : sections_) {
       begin(name) += '{';
       for (const auto& [key, text] : section) {
-        put_key(line(), key);
+        put_json_key(line(), key);
         out_.append(text) += ',';
       }
       end('}');
     }
     begin("generations") += '[';
     for (const Slot& slot : state_.slots) {
-      put_integer(out_, slot.generation & ~Slot::dead);
+      put_json_integer(out_, slot.generation & ~Slot::dead);
       out_ += ',';
     }
-    put_end(out_, ']');
+    put_json_end(out_, ']');
     if (out_.size() > max_save_bytes) throw Error("cannot save: the file would be past the limit of 512 MiB");
     return std::move(out_) + "\n}\n";
   }
@@ -101,7 +101,7 @@ class SaveWriter {
     begin("timers") += '[';
     for (const Timer& timer : state_.world.timers()) {
       line() += concat("{\"ticks\":", timer.remaining, timer.target ? concat(",\"target\":", timer.target.bits()) : "");
-      put_string(out_ += ",\"event\":", timer.name);
+      put_json_string(out_ += ",\"event\":", timer.name);
       const auto name = [&] { return concat("the timer '", timer.name, "', arguments"); };
       encoder_.put_object(out_ += ",\"arguments\":", type_of<std::vector<Value>>(), &timer.arguments, name);
       out_ += "},";
@@ -116,31 +116,31 @@ class SaveWriter {
     for (const auto& [name, store] : stores) {
       if ((state_.slots[id.slot()].stores & store->mask) == 0 || !store->has(id.slot())) continue;
       if (unknown.is_object()) unknown.erase(name);
-      put_key(out_, name);
+      put_json_key(out_, name);
       const auto path = [&] { return state_.entities.path(id.slot()) + name; };
       store->script_name.empty() ? encoder_.put_object(out_, store->type(), store->get(id.slot()), path)
                                  : scripts_->put_component(out_, *store, id);
       out_ += ',';
     }
     for (auto item = unknown.begin(); item != unknown.end(); ++item) {
-      put_key(out_, item.key());
+      put_json_key(out_, item.key());
       out_.append(item->dump()) += ',';
     }
-    put_end(out_, '}');
+    put_json_end(out_, '}');
   }
 
   void add_entity(EntityId id, const NamedStores& stores) {
     const Slot& slot = state_.slots[id.slot()];
-    put_integer(line() += "{\"id\":", static_cast<std::int64_t>(id.bits()));
-    put_integer(out_ += ",\"number\":", static_cast<std::int64_t>(slot.number));
-    if (slot.space != 0) put_string(out_ += ",\"space\":", state_.spaces.at(slot.space).name);
+    put_json_integer(line() += "{\"id\":", static_cast<std::int64_t>(id.bits()));
+    put_json_integer(out_ += ",\"number\":", static_cast<std::int64_t>(slot.number));
+    if (slot.space != 0) put_json_string(out_ += ",\"space\":", state_.spaces.at(slot.space).name);
     const EntityTable& entities = state_.entities;
     if (auto child = entities.links(id.slot()).first; child != no_slot) {
       for (out_ += ",\"children\":["; child != no_slot; child = entities.links(child).next) {
-        put_integer(out_, static_cast<std::int64_t>(entities.id_at(child).bits()));
+        put_json_integer(out_, static_cast<std::int64_t>(entities.id_at(child).bits()));
         out_ += ',';
       }
-      put_end(out_, ']');
+      put_json_end(out_, ']');
     }
     add_components(id, stores);
     out_ += "},";

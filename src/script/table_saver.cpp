@@ -92,9 +92,9 @@ void TableSaver::put_value(std::string& out, int index, const Step* at, int dept
   switch (type) {
     case LUA_TBOOLEAN: out += lua_toboolean(lua_, index) != 0 ? "true" : "false"; return;
     case LUA_TNUMBER:
-      return lua_isinteger(lua_, index) != 0 ? put_integer(out, lua_tointeger(lua_, index))
-                                             : put_number(out, lua_tonumber(lua_, index));
-    case LUA_TSTRING: return put_string(out, text_at(lua_, index));
+      return lua_isinteger(lua_, index) != 0 ? put_json_integer(out, lua_tointeger(lua_, index))
+                                             : put_json_number(out, lua_tonumber(lua_, index));
+    case LUA_TSTRING: return put_json_string(out, text_at(lua_, index));
     case LUA_TTABLE: return put_table(out, index, at, depth);
     default: break;
   }
@@ -227,7 +227,7 @@ void TableSaver::put_contents(std::string& out, int table, const Step* at, int d
     if (!named) out += in_object ? "\"$list\":[" : "[";
     for (lua_Integer i = 0; i < count; ++i, lua_settop(lua_, top)) {
       named ? push(lua_, names_[first_name + static_cast<std::size_t>(i)]) : lua_pushinteger(lua_, i + 1);
-      if (named) put_key(out, text_at(lua_, -1));
+      if (named) put_json_key(out, text_at(lua_, -1));
       lua_pushvalue(lua_, -1);
       lua_rawget(lua_, table);
       put_value(out, top + 2, &step, depth);
@@ -247,13 +247,14 @@ void TableSaver::put_contents(std::string& out, int table, const Step* at, int d
       out += "],";
     });
   }
-  if (!named) put_end(out, ']');
-  if (in_object) put_end(out, '}');
+  if (!named) put_json_end(out, ']');
+  if (in_object) put_json_end(out, '}');
   names_.resize(first_name);
 }
 
 void TableSaver::put_component(std::string& out, const ComponentStore& store, EntityId entity) {
-  root_ = [&] { return machine_.state.entities.path(entity.slot()) + store.script_name; };
+  const auto path = [&] { return machine_.state.entities.path(entity.slot()) + store.script_name; };
+  root_ = std::cref(path);
   push_instance(lua_, type_in(machine_, store), entity);
   put_contents(out, lua_gettop(lua_), nullptr, 0, true);
   lua_pop(lua_, 1);
