@@ -69,9 +69,8 @@ std::string Scripts::definitions() const {
   for (const detail::Member& member : machine.kinds[detail::LuaHandle::entity].members.all()) {
     if (member.store != nullptr) members += concat("---@field ", member.name, " ", member.name, "\n");
   }
-  for (const auto& [name, described] : schema.all()) {
-    if (!name.starts_with("belay_")) text += detail::class_text(schema, described);
-  }
+  // Belay's own types too, because the fields of standard components have them.
+  for (const auto& [name, described] : schema.all()) text += detail::class_text(schema, described);
   for (const detail::LuaComponent& type : machine.components) {
     text += concat("\n---@class ", type.name, " : belay.Component\n---@field [string] any\n");
   }

@@ -129,6 +129,17 @@ TEST(Settings, ABrokenFileNamesItsLineAndCause) {
   EXPECT_EQ(settings.tick_rate, 30);
 }
 
+TEST(Definitions, DeclareEveryTypeThatAFieldHas) {
+  LuaGame game("belay.component('Mob')");
+  const std::string text = game.start().scripts().definitions();
+  const std::regex field(R"(---@field \w+ \(*([A-Z]\w*|belay_\w+))");
+  auto match = std::sregex_iterator(text.begin(), text.end(), field);
+  ASSERT_NE(match, std::sregex_iterator());
+  for (; match != std::sregex_iterator(); ++match) {
+    EXPECT_TRUE(std::regex_search(text, std::regex("---@(class|alias) " + match->str(1) + "\\s"))) << match->str(1);
+  }
+}
+
 TEST(Definitions, AgreeWithTheBindings) {
   std::set<std::string> defined;
   const std::string text = project_file("lua/belay.lua");
