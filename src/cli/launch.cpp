@@ -5,14 +5,14 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <cinttypes>
 #include <csignal>
-#include <cstdio>
+#include <cstdlib>
 #include <iostream>
 #include <random>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "rollback/setup.hpp"
 #include "save/reload.hpp"
 
 namespace belay::cli {
@@ -66,8 +66,9 @@ int finish(Game& game, const Options& options) {
                             : save_file(game.world(), options.save);
   }
   clear_progress();
-  std::printf("tick %" PRId64 " checksum %016" PRIx64 "\n", game.world().tick(), game.world().checksum());
-  if (std::fflush(stdout) != 0 || !std::cout) throw Error("cannot write to standard output");
+  const World& world = game.world();
+  std::cout << concat("tick ", world.tick(), " checksum ", detail::checksum_text(world.checksum()), "\n");
+  if (!std::cout.flush()) throw Error("cannot write to standard output");
   return erred ? 1 : 0;
 }
 
