@@ -111,7 +111,7 @@ void report(Machine& machine, std::string text) {
 }
 
 // What an observer allocates is thrown away, so it does not count against the limit.
-Observation::Observation(Machine& machine, Heap::Copy& scratch)
+Observation::Observation(Machine& machine, HeapCopy& scratch)
     : machine_(machine), scratch_(scratch), limit_(machine.setup.options.heap_limit) {
   machine.heap.snapshot(scratch);
   machine.setup.options.heap_limit = std::numeric_limits<std::size_t>::max();

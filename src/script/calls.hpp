@@ -106,14 +106,14 @@ int run_on(Machine& machine, lua_State* coroutine, F action) {
 /// Keeps a copy of the heap aside while something looks at it, because even a read may allocate.
 class Observation {
  public:
-  Observation(Machine& machine, Heap::Copy& scratch);
+  Observation(Machine& machine, HeapCopy& scratch);
   Observation(const Observation&) = delete;
   Observation& operator=(const Observation&) = delete;
   ~Observation();
 
  private:
   Machine& machine_;
-  Heap::Copy& scratch_;
+  HeapCopy& scratch_;
   std::size_t limit_;
 };
 

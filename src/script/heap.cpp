@@ -11,31 +11,37 @@ namespace belay::detail {
 namespace {
 
 constexpr std::size_t grain = 16;
-constexpr std::size_t grains_in_page = 255;  // after its head
+constexpr std::size_t grains_in_page = 256;
 constexpr std::size_t largest_small = grains_in_page / 2 * grain;
 constexpr std::size_t stamp_bytes = 8;
 
 // A block grows to the largest size of which as many fit in a page.
-constexpr auto size_classes = [] {
-  std::array<std::uint8_t, largest_small / grain + 1> grains{1};
-  for (std::size_t i = 1; i < grains.size(); ++i) {
-    grains[i] = static_cast<std::uint8_t>(grains_in_page / (grains_in_page / i));
+constexpr auto block_grains = [] {
+  std::array<std::uint8_t, largest_small / grain + 1> grains{};
+  for (std::size_t i = 0; i < grains.size(); ++i) {
+    grains[i] =
+        static_cast<std::uint8_t>(grains_in_page / (grains_in_page / std::max(i, Heap::smallest_block / grain)));
   }
   return grains;
 }();
 
-std::size_t class_of(std::size_t size) { return size_classes[(size + grain - 1) / grain]; }
+std::size_t class_of(std::size_t size) { return block_grains[(size + grain - 1) / grain]; }
+
+// The lowest `count` bits, or all 64.
+std::uint64_t low_bits(std::size_t count) { return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1; }
 
 }  // namespace
 
 Heap::Heap(void* owner) {
-  static_assert(sizeof(Page) == grain && sizeof(Records) <= page_bytes);
+  static_assert(block_grains.size() == size_classes && sizeof(Records) <= page_bytes);
   void* area = mmap(nullptr, 2 * reserved_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (area == MAP_FAILED) throw std::bad_alloc();
   const std::size_t before = -reinterpret_cast<std::uintptr_t>(area) % reserved_bytes;
   base_ = static_cast<std::byte*>(area) + before;
   if (before != 0) munmap(area, before);
   munmap(base_ + reserved_bytes, reserved_bytes - before);
+  // A small game stays in the first few ordinary pages.
+  advise_huge_pages(base_ + huge_page_bytes, page_table_offset - huge_page_bytes);
   if (!commit(first_page * page_bytes)) {
     munmap(base_, reserved_bytes);
     throw std::bad_alloc();
@@ -51,7 +57,10 @@ bool Heap::commit(std::size_t bytes) {
   constexpr std::size_t step = std::size_t{4} << 20U;
   if (bytes <= committed_) return true;
   bytes = (bytes + step - 1) / step * step;
-  if (bytes >= reserved_bytes || mprotect(base_, bytes, PROT_READ | PROT_WRITE) != 0) return false;
+  if (bytes > page_table_offset || mprotect(base_, bytes, PROT_READ | PROT_WRITE) != 0 ||
+      mprotect(&page(0), bytes / page_bytes * sizeof(Page), PROT_READ | PROT_WRITE) != 0) {
+    return false;
+  }
   committed_ = bytes;
   return true;
 }
@@ -65,9 +74,8 @@ std::uint32_t Heap::find_page(std::uint32_t from, std::uint32_t end, bool used) 
   return end;
 }
 
-void Heap::mark(std::uint32_t first, std::uint32_t count, bool used) {
+void Heap::flip(std::uint32_t first, std::uint32_t count) {
   for (std::uint32_t index = first; index < first + count; ++index) map_[index / 64] ^= std::uint64_t{1} << index % 64;
-  records_->used_pages += used ? count : -count;
 }
 
 std::uint32_t Heap::take_pages(std::size_t count) {
@@ -84,13 +92,14 @@ std::uint32_t Heap::take_pages(std::size_t count) {
   }
   if (!commit(std::size_t{first + pages} * page_bytes)) return 0;
   if (pages <= hinted_runs) hint = first + pages;
-  mark(first, pages, true);
+  flip(first, pages);
+  std::fill_n(&page(first), pages, Page{});
   records_->end_page = std::max(end, first + pages);
   return first;
 }
 
 void Heap::give_pages(std::uint32_t first, std::uint32_t count) {
-  mark(first, count, false);
+  flip(first, count);
   for (std::uint32_t i = 0; i < hinted_runs; ++i) {
     records_->hints[i] = std::min(records_->hints[i], std::max(first_page, first - i));
   }
@@ -98,16 +107,28 @@ void Heap::give_pages(std::uint32_t first, std::uint32_t count) {
   while (end > first_page && find_page(end - 1, end, true) == end) --end;
 }
 
-void Heap::open_page(std::uint32_t index, std::size_t size_class) {
-  std::uint32_t& first = records_->open_pages[size_class];
+std::uint32_t Heap::add_page(std::size_t grains, std::size_t list) {
+  const std::uint32_t index = take_pages(1);
+  if (index == 0) return 0;
+  Page& added = page(index);
+  added.list = static_cast<std::uint16_t>(list);
+  added.block_bytes = static_cast<std::uint16_t>(grains * grain);
+  added.left = added.capacity = static_cast<std::uint16_t>(grains_in_page / grains);
+  added.free = {low_bits(added.capacity), added.capacity > 64 ? low_bits(added.capacity - 64U) : 0};
+  open_page(index);
+  return index;
+}
+
+void Heap::open_page(std::uint32_t index) {
+  std::uint32_t& first = records_->open_pages[page(index).list];
   page(index).next = first;
   page(index).previous = 0;
   if (first != 0) page(first).previous = index;
   first = index;
 }
 
-void Heap::close_page(const Page& closed, std::size_t size_class) {
-  (closed.previous != 0 ? page(closed.previous).next : records_->open_pages[size_class]) = closed.next;
+void Heap::close_page(const Page& closed) {
+  (closed.previous != 0 ? page(closed.previous).next : records_->open_pages[closed.list]) = closed.next;
   if (closed.next != 0) page(closed.next).previous = closed.previous;
 }
 
@@ -116,27 +137,20 @@ void* Heap::allocate(std::size_t size) {
     const std::uint32_t first = take_pages((size - 1) / page_bytes + 1);
     if (first == 0) return nullptr;
     records_->bytes += size;
-    return &page(first);
+    return start_of(first);
   }
-  const std::size_t size_class = class_of(size);
-  std::uint32_t index = records_->open_pages[size_class];
-  if (index == 0) {
-    index = take_pages(1);
-    if (index == 0) return nullptr;
-    const auto capacity = static_cast<std::uint16_t>(grains_in_page / size_class);
-    page(index) = {0, 0, 0, sizeof(Page), capacity, capacity};
-    open_page(index, size_class);
-  }
+  const std::size_t grains = class_of(size);
+  const std::size_t list = 2 * grains + (lasting_ ? 1 : 0);
+  std::uint32_t index = records_->open_pages[list];
+  if (index == 0) index = add_page(grains, list);
+  if (index == 0) return nullptr;
   Page& open = page(index);
-  std::byte* block = reinterpret_cast<std::byte*>(&open) + (open.free != 0 ? open.free : open.fresh);
-  if (open.free != 0) {
-    std::memcpy(&open.free, block, sizeof open.free);
-  } else {
-    open.fresh += static_cast<std::uint16_t>(size_class * grain);
-  }
-  if (--open.left == 0) close_page(open, size_class);
+  const std::size_t word = open.free[0] != 0 ? 0 : 1;
+  const std::size_t block = word * 64 + static_cast<std::size_t>(std::countr_zero(open.free[word]));
+  open.free[word] &= open.free[word] - 1;
+  if (--open.left == 0) close_page(open);
   records_->bytes += size;
-  return block;
+  return start_of(index) + block * grains * grain;
 }
 
 // Blocks are 16-aligned and objects start 8 bytes in, so bit 3 of an address tells release() which it has.
@@ -159,12 +173,12 @@ void Heap::release(void* block, std::size_t size) {
   const std::uint32_t index = offset / page_bytes;
   if (size > largest_small) return give_pages(index, static_cast<std::uint32_t>((size - 1) / page_bytes + 1));
   Page& home = page(index);
-  std::memcpy(base_ + offset, &home.free, sizeof home.free);
-  home.free = offset % page_bytes;
+  const std::uint32_t number = offset % std::uint32_t{page_bytes} / home.block_bytes;
+  home.free[number / 64] |= std::uint64_t{1} << number % 64;
   if (home.left++ == 0) {
-    open_page(index, class_of(size));
+    open_page(index);
   } else if (home.left == home.capacity) {
-    close_page(home, class_of(size));
+    close_page(home);
     give_pages(index, 1);
   }
 }
@@ -184,40 +198,43 @@ void* Heap::resize(void* block, std::size_t old_size, std::size_t size) {
   return moved;
 }
 
-template <class F>
-void Heap::each_run(F visit) const {
-  const std::uint32_t end = records_->end_page;
-  for (std::uint32_t first = find_page(first_page, end, true); first < end;) {
-    const std::uint32_t after = find_page(first, end, false);
-    visit(&page(first), (after - first) * page_bytes);
-    first = find_page(after, end, true);
+void Heap::list_blocks(std::uint32_t index, HeapCopy& copy) const {
+  const Page& listed = page(index);
+  const std::size_t size = listed.block_bytes;
+  // A few holes cost less to copy than to find.
+  if (listed.left * size < page_bytes / 4) return copy.add(start_of(index), page_bytes);
+  for (std::size_t first = 0; first < listed.capacity; first += 64) {
+    for (std::uint64_t used = ~listed.free[first / 64] & low_bits(listed.capacity - first); used != 0;) {
+      const auto start = static_cast<std::size_t>(std::countr_zero(used));
+      const auto count = static_cast<std::size_t>(std::countr_one(used >> start));
+      copy.add(start_of(index) + (first + start) * size, count * size);
+      used &= ~low_bits(start + count);
+    }
   }
 }
 
-std::size_t Heap::snapshot(Copy& copy) const {
-  const std::size_t size = sizeof(Records) + map_bytes() + records_->used_pages * page_bytes;
-  if (copy.size() < size || copy.size() > size * 4) copy = Copy(size + size / 8);
-  std::byte* at = copy.data();
-  const auto put = [&](const void* from, std::size_t bytes) {
-    std::memcpy(at, from, bytes);
-    at += bytes;
+std::size_t Heap::snapshot(HeapCopy& copy) const {
+  const std::uint32_t end = records_->end_page;
+  copy.clear();
+  copy.add(records_, sizeof(Records));
+  copy.add(map_, map_bytes());
+  const auto each_run = [&](auto visit) {
+    for (std::uint32_t first = find_page(first_page, end, true); first < end;) {
+      const std::uint32_t after = find_page(first, end, false);
+      visit(first, after);
+      first = find_page(after, end, true);
+    }
   };
-  put(records_, sizeof(Records));
-  put(map_, map_bytes());
-  each_run(put);
-  return size;
+  each_run([&](std::uint32_t first, std::uint32_t after) {
+    for (std::uint32_t index = first; index < after; ++index) list_blocks(index, copy);
+  });
+  each_run([&](std::uint32_t first, std::uint32_t after) { copy.add(&page(first), (after - first) * sizeof(Page)); });
+  return copy.take();
 }
 
-void Heap::restore(const Copy& copy) {
-  const std::byte* at = copy.data();
-  const auto take = [&](void* to, std::size_t bytes) {
-    std::memcpy(to, at, bytes);
-    at += bytes;
-  };
+void Heap::restore(const HeapCopy& copy) {
   std::memset(map_, 0, map_bytes());
-  take(records_, sizeof(Records));
-  take(map_, map_bytes());
-  each_run(take);
+  copy.put_back();
 }
 
 }  // namespace belay::detail

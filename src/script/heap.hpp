@@ -3,20 +3,20 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+
+#include "script/heap_copy.hpp"
 
 namespace belay::detail {
 
-/// The arena that holds one Lua state. It never moves, and its records lie inside it, so a copy of the pages in use is
+/// The arena that holds one Lua state. It never moves, and its records lie inside it, so a copy of the blocks in use is
 /// a copy of the whole state.
 ///
 /// It is aligned to 4 GiB and always takes the lowest pages that fit. Lua hashes the low 32 bits of an address, so the
 /// same calls give the same tables in every process.
 class Heap {
  public:
-  using Copy = std::vector<std::byte>;
-  /// No two objects start in the same span of this many bytes.
-  static constexpr std::size_t smallest_object = 32;
+  /// No two blocks start in the same span of this many bytes.
+  static constexpr std::size_t smallest_block = 32;
 
   /// Throws std::bad_alloc if the address space is used up.
   explicit Heap(void* owner);
@@ -41,6 +41,14 @@ class Heap {
   void* allocate_object(std::size_t size);
   void* resize(void* block, std::size_t old_size, std::size_t size);
   void release(void* block, std::size_t size);
+  /// Runs `action()`, which raises no Lua error. What it allocates is likely to outlive the tick, and gets pages of its
+  /// own: among short-lived blocks it would leave the heap full of holes, which slow every pass over it.
+  template <class F>
+  void lasting(F action) {
+    lasting_ = true;
+    action();
+    lasting_ = false;
+  }
 
   bool holds(const void* address) const {
     return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(base_) < reserved_bytes;
@@ -51,8 +59,8 @@ class Heap {
   std::size_t extent() const { return std::size_t{records_->end_page} * page_bytes; }
 
   /// Returns the bytes copied.
-  std::size_t snapshot(Copy& copy) const;
-  void restore(const Copy& copy);
+  std::size_t snapshot(HeapCopy& copy) const;
+  void restore(const HeapCopy& copy);
 
  private:
   static constexpr std::uintptr_t reserved_bytes = std::uintptr_t{1} << 32U;
@@ -60,42 +68,48 @@ class Heap {
   static constexpr std::uint32_t first_page = 64;  // the records and the map of pages come before it
   static constexpr std::uint32_t hinted_runs = 8;
 
-  /// The head of a page that holds small blocks of one size.
+  static constexpr std::size_t size_classes = 129;
+
+  /// The record of a page in use. It holds small blocks of one size, or if `left` is 0, perhaps part of a large block.
   struct Page {
-    std::uint32_t next;
+    std::array<std::uint64_t, 2> free;  // a bit for each block
+    std::uint32_t next;                 // in its list of open pages
     std::uint32_t previous;
-    std::uint16_t free;   // the offset of the first freed block, or 0
-    std::uint16_t fresh;  // the offset of the first block that was never used
+    std::uint16_t list;
+    std::uint16_t block_bytes;
     std::uint16_t left;
     std::uint16_t capacity;
   };
+  /// The last part of the arena has a record for each page.
+  static constexpr std::size_t page_table_offset = reserved_bytes - reserved_bytes / page_bytes * sizeof(Page);
   struct Records {
     void* owner = nullptr;
     std::size_t bytes = 0;
     std::size_t objects = 0;
     std::uint64_t last_serial = 0;
     std::uint32_t end_page = first_page;
-    std::uint32_t used_pages = 0;
-    std::array<std::uint32_t, hinted_runs> hints{};  // no i + 1 free pages in a row start below hints[i]
-    std::array<std::uint32_t, 128> open_pages{};     // by size class, the pages that have room
+    std::array<std::uint32_t, hinted_runs> hints{};            // no i + 1 free pages in a row start below hints[i]
+    std::array<std::uint32_t, 2 * size_classes> open_pages{};  // those with room, by size class and lifetime
   };
 
-  Page& page(std::uint32_t index) const { return *reinterpret_cast<Page*>(base_ + index * page_bytes); }
+  Page& page(std::uint32_t index) const { return reinterpret_cast<Page*>(base_ + page_table_offset)[index]; }
+  std::byte* start_of(std::uint32_t index) const { return base_ + index * page_bytes; }
   std::size_t map_bytes() const { return (records_->end_page + 63) / 64 * sizeof(std::uint64_t); }
   std::uint32_t find_page(std::uint32_t from, std::uint32_t end, bool used) const;
-  template <class F>
-  void each_run(F visit) const;
-  void mark(std::uint32_t first, std::uint32_t count, bool used);
+  void flip(std::uint32_t first, std::uint32_t count);
   bool commit(std::size_t bytes);
   std::uint32_t take_pages(std::size_t count);
   void give_pages(std::uint32_t first, std::uint32_t count);
-  void open_page(std::uint32_t index, std::size_t size_class);
-  void close_page(const Page& closed, std::size_t size_class);
+  std::uint32_t add_page(std::size_t grains, std::size_t list);
+  void open_page(std::uint32_t index);
+  void close_page(const Page& closed);
+  void list_blocks(std::uint32_t index, HeapCopy& copy) const;
 
   std::byte* base_;
   Records* records_;
   std::uint64_t* map_;  // a bit for each page in use; all clear from end_page on
   std::size_t committed_ = 0;
+  bool lasting_ = false;
 };
 
 }  // namespace belay::detail

@@ -45,7 +45,7 @@ struct ScriptHost : ScriptLink, StatePart {
   Subscription effect_handler;
   std::size_t errors = 0;
   mutable std::size_t copied_bytes = 0;
-  mutable Heap::Copy aside;
+  mutable HeapCopy aside;
 };
 
 /// One that also serves saves and prefabs.

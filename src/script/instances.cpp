@@ -36,10 +36,10 @@ lua_Integer stopped_type(lua_State* lua, int table) {
   return type;
 }
 
-void set_given(lua_State* lua, int table, int name) {
+void set_given(Machine& machine, lua_State* lua, int table, int name) {
   push_ref(lua, name);
   lua_insert(lua, -2);
-  lua_rawset(lua, table);
+  machine.heap.lasting([&] { lua_rawset(lua, table); });
 }
 
 int get_inherited(lua_State* lua) {
@@ -107,7 +107,7 @@ void set_fields(Machine& machine, lua_State* lua, const LuaComponent& type, int 
 
 void make_instance(Machine& machine, lua_State* lua, const LuaComponent& type, int fields) {
   reserve_stack(lua, LUA_MINSTACK);
-  lua_createtable(lua, 0, type.field_count + 3);
+  machine.heap.lasting([&] { lua_createtable(lua, 0, type.field_count + 3); });
   const int instance = lua_gettop(lua);
   push_ref(lua, type.defaults);
   copy_entries(machine, lua, -1, instance);
@@ -121,11 +121,11 @@ void adopt_instance(Machine& machine, lua_State* lua, const LuaComponent& type, 
   table = lua_absindex(lua, table);
   const State& state = machine.state;
   push(lua, id);
-  set_given(lua, table, machine.refs.entity);
+  set_given(machine, lua, table, machine.refs.entity);
   LuaHandle(state.spaces.all.key_at(state.slots[id.slot()].space).bits(), LuaHandle::space).push(lua);
-  set_given(lua, table, machine.refs.space);
+  set_given(machine, lua, table, machine.refs.space);
   push_ref(lua, type.name_string);
-  set_given(lua, table, machine.refs.component);
+  set_given(machine, lua, table, machine.refs.component);
   push_ref(lua, type.instances);
   lua_pushvalue(lua, table);
   lua_rawseti(lua, -2, id.slot() + 1);

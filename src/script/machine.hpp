@@ -101,7 +101,7 @@ struct Machine final : Watchdog::Client {
     int ticks_since_collection = 0;
   };
   struct Copy {
-    Heap::Copy heap;
+    HeapCopy heap;
     Counters counters;
   };
 

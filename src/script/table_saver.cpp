@@ -30,7 +30,7 @@ Json encode_names(const std::vector<std::string>& names) {
 
 }  // namespace
 
-TableSaver::TableSaver(Machine& machine, Heap::Copy& aside, const Encoder& encoder, const Json& taken_tables)
+TableSaver::TableSaver(Machine& machine, HeapCopy& aside, const Encoder& encoder, const Json& taken_tables)
     : machine_(machine),
       lua_(machine.main),
       observation_(machine, aside),
@@ -42,11 +42,11 @@ TableSaver::TableSaver(Machine& machine, Heap::Copy& aside, const Encoder& encod
 }
 
 std::uint32_t& TableSaver::uses_of(int table) {
-  return uses_[Heap::offset_of(lua_topointer(lua_, table)) / Heap::smallest_object];
+  return uses_[Heap::offset_of(lua_topointer(lua_, table)) / Heap::smallest_block];
 }
 
 void TableSaver::count_uses() {
-  uses_.resize(machine_.heap.extent() / Heap::smallest_object);
+  uses_.resize(machine_.heap.extent() / Heap::smallest_block);
   lua_newtable(lua_);
   const int open = lua_gettop(lua_);
   lua_Integer count = 0;

@@ -12,7 +12,7 @@ namespace belay::detail {
 /// A table is written where it is used. One that is used twice, or lies deep, goes into the save's "tables".
 class TableSaver final : public ScriptSaver {
  public:
-  TableSaver(Machine& machine, Heap::Copy& aside, const Encoder& encoder, const Json& taken_tables);
+  TableSaver(Machine& machine, HeapCopy& aside, const Encoder& encoder, const Json& taken_tables);
 
   void put_component(std::string& out, const ComponentStore& store, EntityId entity) override;
   void finish(Sections& save) override;

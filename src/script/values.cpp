@@ -203,7 +203,8 @@ void copy_entries(Machine& machine, lua_State* lua, int from, int to) {
     }
     lua_pushvalue(lua, index);
     if (lua_rawget(lua, copies) == LUA_TNIL) {
-      lua_createtable(lua, static_cast<int>(lua_rawlen(lua, index) <= 64 ? lua_rawlen(lua, index) : 0), 0);
+      const lua_Unsigned length = lua_rawlen(lua, index);
+      machine.heap.lasting([&] { lua_createtable(lua, length <= 64 ? static_cast<int>(length) : 0, 0); });
       lua_replace(lua, -2);
       if (lua_getmetatable(lua, index) != 0) set_metatable(lua, -2);
       lua_pushvalue(lua, index);
@@ -220,7 +221,7 @@ void copy_entries(Machine& machine, lua_State* lua, int from, int to) {
       lua_insert(lua, -2);
       replace_by_copy(lua_gettop(lua) - 1);
       replace_by_copy(lua_gettop(lua));
-      lua_rawset(lua, copy);
+      machine.heap.lasting([&] { lua_rawset(lua, copy); });
     });
   };
   fill(from, to);

@@ -4,6 +4,7 @@
 #include "script/arguments.hpp"
 #include "script/calls.hpp"
 #include "script/components.hpp"
+#include "script/digests.hpp"
 #include "script/handles.hpp"
 #include "script/jobs.hpp"
 #include "script/traceback.hpp"
@@ -19,18 +20,10 @@ namespace {
 class Walk {
  public:
   Walk(Machine& machine, Visitor& visitor)
-      : machine_(machine),
-        lua_(machine.main),
-        visitor_(visitor),
-        names_(visitor.wants_names()),
-        numbers_(machine.heap.extent() / Heap::smallest_object) {
+      : machine_(machine), lua_(machine.main), visitor_(visitor), names_(visitor.wants_names()), digests_(machine) {
     lua_createtable(lua_, static_cast<int>(machine.heap.objects()), 0);
-    queue_ = lua_gettop(lua_);
-    lua_newtable(lua_);
-    scratch_ = lua_gettop(lua_);
-    for (const auto& [address, name] : machine.builtin_names) {
-      if (machine.heap.holds(address)) number_at(address) = library_bit | static_cast<std::uint32_t>(hash_bytes(name));
-    }
+    held_ = lua_gettop(lua_);
+    queue_.reserve(machine.heap.objects());
   }
 
   void run() {
@@ -48,95 +41,71 @@ class Walk {
   }
 
  private:
-  static constexpr std::uint32_t library_bit = 1U << 31U;
   static constexpr int most_frames = 1000;
 
-  /// A value's type and bits.
-  using Digest = std::array<std::uint64_t, 2>;
-
-  std::uint32_t& number_at(const void* address) { return numbers_[Heap::offset_of(address) / Heap::smallest_object]; }
+  /// A value that has been looked at. It has a digest, or else is an object that had no number then.
+  struct Met {
+    std::uint64_t digest = 0;
+    const void* object = nullptr;
+    int place = 0;  // of the object, in the table at held_
+  };
+  /// An entry of a table that holds such an object.
+  struct Pending {
+    TableKey order;
+    Met key;
+    Met value;
+  };
 
   std::string space_name(LuaHandle handle) const {
     const Space* space = machine_.state.spaces.all.try_get(handle.key<SpaceKey>());
     return space != nullptr ? concat("space ", space->name) : "a removed space";
   }
 
-  std::string builtin_name(int index) const {
-    const auto found = machine_.builtin_names.find(lua_topointer(lua_, index));
-    return found != machine_.builtin_names.end() ? found->second : "a C function";
-  }
-
-  std::uint64_t hash_string(int index) {
-    const std::string_view text = text_at(lua_, index);
-    if (text.size() < 1024) return hash_bytes(text);
-    const auto [known, is_new] = long_strings_.try_emplace(text.data());
-    return is_new ? known->second = hash_bytes(text) : known->second;
-  }
-
-  std::uint64_t hash_handle(LuaHandle handle) const {
-    if (handle.tag() == LuaHandle::entity) return handle.bits;
-    if (handle.tag() == LuaHandle::job) return find_job(machine_, handle.key<JobKey>()) != nullptr ? 1 : 0;
-    if (is_view(machine_, handle)) return hash_bytes(machine_.kinds[handle.tag()].path, handle.id().bits());
-    if (handle.tag() != LuaHandle::space) return 0;
-    const Space* space = machine_.state.spaces.all.try_get(handle.key<SpaceKey>());
-    return space != nullptr ? hash_bytes(space->name) : 0;
-  }
-
-  // Returns false for an object that has no number yet.
-  bool digest(int index, Digest& result) {
-    const int type = lua_type(lua_, index);
-    result = {static_cast<std::uint64_t>(type), 0};
-    switch (type) {
-      case LUA_TNUMBER:
-        if (lua_isinteger(lua_, index) != 0) {
-          result = {LUA_NUMTYPES, static_cast<std::uint64_t>(lua_tointeger(lua_, index))};
-        } else {
-          result[1] = canonical_bits(lua_tonumber(lua_, index));
-        }
-        return true;
-      case LUA_TSTRING: result[1] = hash_string(index); return true;
-      case LUA_TBOOLEAN: result[1] = static_cast<std::uint64_t>(lua_toboolean(lua_, index)); return true;
-      case LUA_TLIGHTUSERDATA: result[1] = hash_handle({lua_, index}); return true;
-      case LUA_TNIL:
-      case LUA_TUSERDATA: return true;
-      default: break;
+  Met meet(int index) {
+    Met met;
+    met.digest = digests_.of(index, met.object);
+    if (met.object != nullptr) {
+      lua_pushvalue(lua_, index);
+      lua_rawseti(lua_, held_, met.place = ++places_);
     }
-    const void* address = lua_topointer(lua_, index);
-    result[1] = machine_.heap.holds(address) ? number_at(address) : hash_bytes(builtin_name(index));
-    return result[1] != 0;
+    return met;
   }
 
-  void enqueue(int index, std::string path) {
-    number_at(lua_topointer(lua_, index)) = ++count_;
-    lua_pushvalue(lua_, index);
-    lua_rawseti(lua_, queue_, count_);
-    if (names_) paths_.push_back(short_path(std::move(path)));
+  // Gives the digest. An object that still has no number gets the next, and joins the queue.
+  std::uint64_t settle(const Met& met) {
+    if (met.object == nullptr) return met.digest;
+    std::uint32_t& number = digests_.number_at(met.object);
+    if (number == 0) {
+      queue_.push_back(met.place);
+      number = static_cast<std::uint32_t>(queue_.size());
+    }
+    return Digests::of_object(number);
   }
 
   // What a value with a digest is called, if it is no plain data.
   std::string describe(int index) {
     if (is_handle(lua_, index, LuaHandle::space)) return space_name({lua_, index});
     if (const LuaHandle handle(lua_, index); lua_islightuserdata(lua_, index)) {
-      return concat(value_text(machine_, lua_, index), " ",
-                    handle.tag() == LuaHandle::job ? hash_handle(handle) : handle.id().bits());
+      if (handle.tag() != LuaHandle::job) return concat(value_text(machine_, lua_, index), " ", handle.id().bits());
+      return find_job(machine_, handle.key<JobKey>()) != nullptr ? "a task or handler" : "an ended task or handler";
     }
     if (lua_isuserdata(lua_, index) != 0) return "a userdata";
     const void* address = lua_topointer(lua_, index);
-    if (!machine_.heap.holds(address) || (number_at(address) & library_bit) != 0) return builtin_name(index);
-    return concat("the ", luaL_typename(lua_, index), " at ", paths_[number_at(address) - 1]);
+    const std::uint32_t number = machine_.heap.holds(address) ? digests_.number_at(address) : Digests::library_bit;
+    if ((number & Digests::library_bit) != 0) return std::string(digests_.builtin_name(address));
+    return concat("the ", luaL_typename(lua_, index), " at ", paths_[number - 1]);
   }
 
   // Shows the value on top, and pops it. `path()` is called only if names are wanted.
   template <class Path>
   void show(Path path) {
-    Digest value;
-    const bool is_new = !digest(-1, value);
+    const Met met = meet(-1);
+    const std::uint64_t digest = settle(met);
     if (!names_) {
-      if (is_new) enqueue(-1, {});
-      visitor_.string({reinterpret_cast<const char*>(value.data()), sizeof value});
-    } else if (const std::string name = path(); is_new) {
+      visitor_.integer(static_cast<std::int64_t>(digest));
+    } else if (std::string name = path(); met.object != nullptr) {
       visitor_.field(name, Value::opaque(value_text(machine_, lua_, -1)));
-      enqueue(-1, name);
+      paths_.push_back(short_path(std::move(name)));
     } else {
       visitor_.field(name, plain_or_described(-1));
     }
@@ -151,7 +120,6 @@ class Walk {
 
   // Whether the entry on top is as it was before main.lua ran.
   bool is_pristine(int pristine) {
-    if (pristine == 0) return false;
     lua_pushvalue(lua_, -2);
     lua_rawget(lua_, pristine);
     const bool same = lua_rawequal(lua_, -1, -2) != 0;
@@ -159,49 +127,44 @@ class Walk {
     return same;
   }
 
-  // Entries that hold no new object add up in any order. Only the rest need sorting.
-  void hash_entries(int table, int pristine) {
-    std::uint64_t sum = 0;
-    std::array<Digest, 2> entry;
-    unsorted_.clear();
-    for (lua_pushnil(lua_); lua_next(lua_, table) != 0; lua_pop(lua_, 1)) {
-      if (is_pristine(pristine)) continue;
-      if (digest(-1, entry[1]) && digest(-2, entry[0])) {
-        sum += hash_bytes({reinterpret_cast<const char*>(entry.data()), sizeof entry});
-        continue;
+  // Entries add up in any order. Only those with new objects need sorting, so that those get the right numbers.
+  void hash_table(int table, int pristine) {
+    entries_.clear();
+    pending_.clear();
+    const int key_index = std::max(table, pristine) + 1;
+    for (lua_pushnil(lua_); lua_next(lua_, table) != 0; lua_settop(lua_, key_index)) {
+      if (pristine != 0 && is_pristine(pristine)) continue;
+      const Met key = meet(key_index);
+      const Met value = meet(key_index + 1);
+      if (key.object == nullptr && value.object == nullptr) {
+        entries_.push_back({key.digest, value.digest});
+      } else {
+        pending_.push_back({TableKey(machine_, lua_, key_index), key, value});
       }
-      const int place = static_cast<int>(unsorted_.size()) + 1;
-      unsorted_.emplace_back(machine_, lua_, -2).place = place;
-      lua_pushvalue(lua_, -2);
-      lua_rawseti(lua_, scratch_, place);
     }
-    if (sum != 0 || pristine == 0) visitor_.integer(static_cast<std::int64_t>(sum));
-    std::sort(unsorted_.begin(), unsorted_.end());
-    for (const TableKey& key : unsorted_) {
-      lua_rawgeti(lua_, scratch_, key.place);
-      lua_pushvalue(lua_, -1);
-      lua_rawget(lua_, table);
-      show(no_path);
-      show(no_path);
-    }
+    if (pending_.size() > 1) std::ranges::sort(pending_, std::less<>(), &Pending::order);
+    for (const Pending& entry : pending_) entries_.push_back({settle(entry.key), settle(entry.value)});
+    if (lua_getmetatable(lua_, table) != 0) entries_.push_back({0, settle(meet(key_index))});
+    if (!entries_.empty() || pristine == 0) visitor_.integer(static_cast<std::int64_t>(hash_unordered(entries_)));
   }
 
-  void name_entries(int table, int pristine, const std::string& path) {
+  void name_table(int table, int pristine, const std::string& path) {
     int object_keys = 0;
     each_entry_in_order(machine_, lua_, table, [&] {
-      if (is_pristine(pristine)) return;
-      if (Digest key; !digest(-2, key)) {
+      if (pristine != 0 && is_pristine(pristine)) return;
+      if (meet(-2).object != nullptr) {
         lua_pushvalue(lua_, -2);
         show([&] { return concat(path, ", key ", ++object_keys); });
       }
       const std::string step = path_step(plain_or_described(-2));
       show([&] { return path == "_G" && step[0] == '.' ? "global " + step.substr(1) : path + step; });
     });
+    if (lua_getmetatable(lua_, table) != 0) show([&] { return path + ", metatable"; });
   }
 
+  // The table, or its pristine copy, is on top. More may be left there.
   void show_table(int table, int pristine, const std::string& path) {
-    names_ ? name_entries(table, pristine, path) : hash_entries(table, pristine);
-    if (lua_getmetatable(lua_, table) != 0) show([&] { return path + ", metatable"; });
+    names_ ? name_table(table, pristine, path) : hash_table(table, pristine);
   }
 
   void show_library(const Library& library) {
@@ -215,7 +178,7 @@ class Walk {
       removed += lua_rawget(lua_, pristine - 1) == LUA_TNIL ? 1 : 0;
     });
     if (removed != 0) visitor_.field(library.name + ", removed fields", removed);
-    lua_pop(lua_, 2);
+    lua_settop(lua_, pristine - 2);
   }
 
   void show_function(int function, const std::string& path) {
@@ -266,33 +229,38 @@ class Walk {
   }
 
   void drain() {
-    while (done_ < count_) {
-      const int type = lua_rawgeti(lua_, queue_, ++done_);
-      const int object = lua_gettop(lua_);
-      const std::string path = names_ ? paths_[done_ - 1] : std::string();
+    const int object = lua_gettop(lua_) + 1;
+    std::string path;
+    for (; done_ < queue_.size(); ++done_, lua_settop(lua_, object - 1)) {
+      const int type = lua_rawgeti(lua_, held_, queue_[done_]);
+      if (names_) path = paths_[done_];
       if (type == LUA_TTABLE) show_table(object, 0, path);
       if (type == LUA_TFUNCTION) show_function(object, path);
       if (type == LUA_TTHREAD) show_thread(lua_tothread(lua_, object), path);
-      lua_pop(lua_, 1);
     }
   }
 
   void add_components() {
     const auto add = [&](auto path) {
-      enqueue(-1, names_ ? path() : std::string());
-      lua_pop(lua_, 1);
+      const void* table = lua_topointer(lua_, -1);
+      lua_rawseti(lua_, held_, ++places_);
+      queue_.push_back(places_);
+      digests_.number_at(table) = static_cast<std::uint32_t>(queue_.size());
+      if (names_) paths_.push_back(short_path(path()));
     };
     for (const LuaComponent& type : machine_.components) {
+      push_ref(lua_, type.instances);
       type.store->each([&](std::uint32_t slot, const void* /*proxy*/) {
-        push_instance(lua_, type, machine_.state.entities.id_at(slot));
+        lua_rawgeti(lua_, -1, slot + 1);
         add([&] { return machine_.state.entities.path(slot) + type.name; });
       });
+      lua_pop(lua_, 1);
     }
     for (const LuaComponent& type : machine_.components) {
       push_ref(lua_, type.methods);
       add([&] { return type.name; });
       push_ref(lua_, type.locked);
-      number_at(lua_topointer(lua_, -1)) = library_bit;
+      digests_.number_at(lua_topointer(lua_, -1)) = Digests::library_bit;
       lua_pop(lua_, 1);
     }
   }
@@ -332,20 +300,18 @@ class Walk {
     }
   }
 
-  static std::string no_path() { return {}; }
-
   Machine& machine_;
   lua_State* lua_;
   Visitor& visitor_;
   bool names_;
-  int queue_ = 0;
-  int scratch_ = 0;
-  std::uint32_t count_ = 0;
-  std::uint32_t done_ = 0;
-  std::vector<std::uint32_t> numbers_;  // by address
-  std::vector<std::string> paths_;      // by number - 1
-  std::vector<TableKey> unsorted_;
-  std::unordered_map<const char*, std::uint64_t> long_strings_;
+  Digests digests_;
+  int held_ = 0;  // the index of a table of the objects that have been met
+  int places_ = 0;
+  std::vector<int> queue_;          // by number - 1, an object's place in that table
+  std::vector<std::string> paths_;  // likewise
+  std::size_t done_ = 0;
+  std::vector<BitPair> entries_;
+  std::vector<Pending> pending_;
 };
 
 }  // namespace

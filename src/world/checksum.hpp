@@ -6,10 +6,15 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <span>
 
 namespace belay::detail {
 
 std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0);
+
+using BitPair = std::array<std::uint64_t, 2>;
+/// The same for any order of the pairs, and 0 for none.
+std::uint64_t hash_unordered(std::span<const BitPair> pairs);
 
 /// A number's bits, with one pattern for NaN: its sign and payload differ between processors and compilers.
 inline std::uint64_t canonical_bits(double value) {

@@ -205,5 +205,47 @@ TEST(Diff, SeesWhatScriptsCanReachByPathsThatTheirAuthorKnows) {
       "none");
 }
 
+TEST(Checksum, TellsLuaValuesApartByTypeAndPlace) {
+  const std::vector<std::pair<std::string, std::string>> pairs{{"{ a = 1, b = 2 }", "{ a = 2, b = 1 }"},
+                                                               {"{ a = 'b' }", "{ b = 'a' }"},
+                                                               {"{ {}, { 1 } }", "{ { 1 }, {} }"},
+                                                               {"{ 1, 1 }", "{ 2, 0 }"},
+                                                               {"{ true }", "{ 1 }"},
+                                                               {"{ false }", "{ 0 }"},
+                                                               {"{ 0 }", "{ 0.0 }"},
+                                                               {"{ 'print' }", "{ print }"},
+                                                               {"{ [0] = {} }", "setmetatable({}, {})"},
+                                                               {"{ e }", "{ e:id() }"},
+                                                               {"{ e.Transform }", "{ e.Velocity }"}};
+  for (const auto& [left, right] : pairs) {
+    EXPECT_NE(first_difference("e = belay.spawn({ Transform = {}, Velocity = {} }) t = n() == 0 and " + left + " or " +
+                               right),
+              "none")
+        << left;
+  }
+}
+
+// Each side makes the same graph of tables in another order. One side may then move an edge.
+TEST(Checksum, FollowsTheShapeOfAGraphAndNotItsHistory) {
+  for (int seed = 1; seed <= 20; ++seed) {
+    const std::string graph = "local seed = " + std::to_string(seed) + R"(
+      local function pick(i, salt) return (seed * 7919 + i * i * 31 + salt * i * 17 + salt) % 30 + 1 end
+      local nodes = {}
+      for k = 1, 30 do nodes[n() == 0 and k or 31 - k] = {} end
+      for k = 1, 30 do
+        local i = n() == 0 and k or 31 - k
+        for j = 1, 4 do
+          local salt = n() == 0 and j or 5 - j
+          nodes[i][({ "left", 2.5, true, 7 })[salt]] = nodes[pick(i, salt)]
+        end
+        nodes[i].name = i
+      end
+      root = nodes[1]
+    )";
+    EXPECT_EQ(first_difference(graph), "none") << seed;
+    EXPECT_NE(first_difference(graph + "root.left[7] = nodes[(root.left[7].name + n() - 1) % 30 + 1]"), "none") << seed;
+  }
+}
+
 }  // namespace
 }  // namespace belay::test

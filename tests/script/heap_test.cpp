@@ -1,0 +1,61 @@
+// Snapshots of a Lua heap with holes in it.
+#include <gtest/gtest.h>
+
+#include "support/lua_game.hpp"
+
+namespace belay::test {
+namespace {
+
+TEST(LuaHeap, BlocksOfEverySizeComeBackWholeFromAnySnapshot) {
+  LuaGame game(R"(
+    local kept = {}
+    local function text(size, byte) return string.char(byte):rep(size) end
+    belay.on("tick", function()
+      for _, item in pairs(kept) do
+        assert(item.text == text(item.size, item.byte) and #item.list == item.size // 20)
+        for i, value in ipairs(item.list) do assert(value == item.byte + i) end
+      end
+      -- Some ticks fill the heap, and others empty most of it.
+      local odds = math.random()
+      for _ = 1, 300 do
+        local item = { size = math.random(1 << math.random(13)), byte = math.random(255), list = {} }
+        item.text = text(item.size, item.byte)
+        for i = 1, item.size // 20 do item.list[i] = item.byte + i end
+        kept[math.random(200)] = math.random() < odds and item or nil
+      end
+    end))");
+  World& world = game.start().world();
+  std::vector<std::uint64_t> checksums{world.checksum()};  // by tick
+  std::array<Snapshot, 4> snapshots;
+  Random random(5);
+  for (int round = 0; round < 200; ++round) {
+    Snapshot& snapshot = snapshots[random.bits() % snapshots.size()];
+    snapshot.empty() || random.bits() % 4 != 0 ? world.snapshot(snapshot) : world.restore(snapshot);
+    game.run(1);
+    const auto tick = static_cast<std::size_t>(world.tick());
+    if (tick == checksums.size()) checksums.push_back(world.checksum());
+    ASSERT_EQ(world.checksum(), checksums[tick]) << "round " << round;
+  }
+  EXPECT_EQ(game.scripts().error_count(), 0U);
+  EXPECT_GT(checksums.size(), 20U);
+}
+
+// How many times larger than the heap's live bytes a snapshot is.
+double snapshot_ratio(const std::string& code) {
+  LuaGame game(code);
+  Snapshot snapshot;
+  game.start().world().snapshot(snapshot);
+  return static_cast<double>(snapshot.size()) / static_cast<double>(game.scripts().heap_size());
+}
+
+TEST(LuaHeap, ASnapshotHoldsLittleMoreThanWhatIsAlive) {
+  EXPECT_LT(snapshot_ratio("belay.component('Mob') for i = 1, 5000 do "
+                           "belay.spawn({ Mob = { age = 0, name = 'mob ' .. i, bag = { i, i } } }) end"),
+            1.4);
+  EXPECT_LT(
+      snapshot_ratio("few = {} for i = 1, 100000 do local t = { i } if i % 20 == 0 then few[#few + 1] = t end end"),
+      2.5);
+}
+
+}  // namespace
+}  // namespace belay::test
