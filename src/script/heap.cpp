@@ -40,8 +40,6 @@ Heap::Heap(void* owner) {
   base_ = static_cast<std::byte*>(area) + before;
   if (before != 0) munmap(area, before);
   munmap(base_ + reserved_bytes, reserved_bytes - before);
-  // A small game stays in the first few ordinary pages.
-  advise_huge_pages(base_ + huge_page_bytes, page_table_offset - huge_page_bytes);
   if (!commit(first_page * page_bytes)) {
     munmap(base_, reserved_bytes);
     throw std::bad_alloc();

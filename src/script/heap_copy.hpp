@@ -1,31 +1,32 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <new>
 #include <vector>
 
 namespace belay::detail {
 
-inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
-
-/// Asks the system to back this memory with huge pages, which makes a pass over it much quicker. It is only a hint.
-void advise_huge_pages(void* start, std::size_t bytes);
-
 /// A copy of some spans of memory, which can be put back where it came from. Reusing one allocates only as it grows.
 class HeapCopy {
  public:
+  /// When the copy will be put back.
+  enum class Use : std::uint8_t { at_once, later };
+
+  explicit HeapCopy(Use use = Use::later) : use_(use) {}
+
   void clear() { spans_.clear(); }
   /// Lists a span to copy. Spans must come in ascending order. Each is widened to whole cache lines, and joined to the
   /// one before it if that is near.
   void add(void* start, std::size_t bytes) {
-    constexpr std::uintptr_t widest_gap = 256;
-    const auto address = reinterpret_cast<std::uintptr_t>(start);
-    const std::uintptr_t end = (address + bytes + sizeof(Line) - 1) / sizeof(Line) * sizeof(Line);
-    if (!spans_.empty() && address <= spans_.back().end + widest_gap) {
+    constexpr std::ptrdiff_t widest_gap = 4;
+    const std::size_t before = reinterpret_cast<std::uintptr_t>(start) % sizeof(Line);
+    auto* first = reinterpret_cast<Line*>(static_cast<std::byte*>(start) - before);
+    Line* end = first + (before + bytes + sizeof(Line) - 1) / sizeof(Line);
+    if (!spans_.empty() && first - spans_.back().end < widest_gap) {
       spans_.back().end = end;
     } else {
-      spans_.push_back({address / sizeof(Line) * sizeof(Line), end});
+      spans_.push_back({first, end});
     }
   }
   /// Copies the spans, and returns their size in bytes.
@@ -33,15 +34,20 @@ class HeapCopy {
   void put_back() const;
 
  private:
-  struct Span {
-    std::uintptr_t start;
-    std::uintptr_t end;
-  };
   struct alignas(64) Line {
     Line() {}  // NOLINT(modernize-use-equals-default): a vector would then clear it
-    std::byte bytes[64];
+    std::array<std::byte, 64> bytes;
+  };
+  struct Span {
+    Line* first;
+    Line* end;
+    std::size_t bytes() const { return static_cast<std::size_t>(end - first) * sizeof(Line); }
   };
 
+  void take_plainly();
+  void take_past_caches();
+
+  Use use_;
   std::vector<Span> spans_;
   std::vector<Line> lines_;
 };

@@ -45,7 +45,7 @@ struct ScriptHost : ScriptLink, StatePart {
   Subscription effect_handler;
   std::size_t errors = 0;
   mutable std::size_t copied_bytes = 0;
-  mutable HeapCopy aside;
+  mutable HeapCopy aside{HeapCopy::Use::at_once};
 };
 
 /// One that also serves saves and prefabs.

@@ -40,6 +40,23 @@ TEST(LuaHeap, BlocksOfEverySizeComeBackWholeFromAnySnapshot) {
   EXPECT_GT(checksums.size(), 20U);
 }
 
+TEST(LuaHeap, OneOfManyMegabytesComesBackWhole) {
+  LuaGame game(R"(
+    local rows = {}
+    belay.on("tick", function()
+      for i = 1, 40000 do rows[i] = (i + belay.tick()) % 7 < 4 and { i, tostring(i * belay.tick()) } or false end
+    end))");
+  World& world = game.start().run(3).world();
+  Snapshot snapshot;
+  world.snapshot(snapshot);
+  ASSERT_GT(snapshot.size(), 3'000'000U);
+  const std::uint64_t before = world.checksum();
+  const std::uint64_t after = game.run(2).world().checksum();
+  world.restore(snapshot);
+  EXPECT_EQ(world.checksum(), before);
+  EXPECT_EQ(game.run(2).world().checksum(), after);
+}
+
 // How many times larger than the heap's live bytes a snapshot is.
 double snapshot_ratio(const std::string& code) {
   LuaGame game(code);
