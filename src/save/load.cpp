@@ -45,6 +45,7 @@ class SaveReader {
 
  private:
   void clear_stores(bool all) {
+    state_.changed();
     for (const auto& store : state_.stores.all) {
       if (all || !store->script_name.empty()) store->clear();
       store->stages.clear();

@@ -52,11 +52,12 @@ int axis(Machine& machine, lua_State* lua) {
   const Controls controls = controls_of(machine.inputs.now, check_seat(lua));
   const std::string_view name = check_string(lua, 2);
   if (name != "x" && name != "y") wrong_type(lua, 2, R"("x" or "y")");
-  const auto holds = [&](std::string_view action) {
-    return (controls.held & bit_of_action(machine, action)) != 0 ? 1 : 0;
+  const std::size_t less = name == "x" ? 0 : 2;
+  const auto holds = [&](std::size_t direction) {
+    return (controls.held & machine.direction_bits[direction]) != 0 ? 1 : 0;
   };
   const int stick = name == "x" ? int{controls.x} : int{controls.y};
-  const int keys = name == "x" ? holds("right") - holds("left") : holds("down") - holds("up");
+  const int keys = holds(less + 1) - holds(less);
   lua_pushnumber(lua, stick != 0 ? std::max(stick, -127) / 127.0 : keys);
   return 1;
 }
@@ -85,7 +86,9 @@ int effect(Machine& machine, lua_State* lua) {
 
 }  // namespace
 
-void open_controls(lua_State* lua) {
+void open_controls(Machine& machine, lua_State* lua) {
+  machine.direction_bits = {bit_of_action(machine, "left"), bit_of_action(machine, "right"),
+                            bit_of_action(machine, "up"), bit_of_action(machine, "down")};
   set_functions(lua, {{"held", bound<held>},
                       {"pressed", bound<pressed>},
                       {"released", bound<released>},

@@ -86,51 +86,74 @@ int assign_slowly(Machine& machine, lua_State* lua) {
   return 0;
 }
 
-// The two metamethods answer the common cases themselves, without a trampoline.
-int index_handle(lua_State* lua) {
+// The metamethods answer the common cases themselves, without a trampoline. The rarer ones are not inlined, so that
+// the commonest save few registers.
+[[gnu::noinline]] int index_entity(lua_State* lua, LuaHandle handle, const void* key) {
   Machine& machine = machine_of(lua);
-  const LuaHandle handle(lua, 1);
-  const EntityId id = handle.id();
-  if (handle.tag() >= machine.kinds.size() || !machine.state.alive(id)) return bound<index_slowly>(lua);
-  const HandleKind& kind = machine.kinds[handle.tag()];
-  const Member* member = kind.members.find_short(lua_topointer(lua, 2));
+  if (handle.tag() != LuaHandle::entity || !machine.state.alive(handle.id())) return bound<index_slowly>(lua);
+  const Member* member = machine.kinds[LuaHandle::entity].members.find_short(key);
   if (member == nullptr) return bound<index_slowly>(lua);
-  if (handle.tag() == LuaHandle::entity) {
-    if (member->kind != Is::lua_component) {
-      push_member(machine, lua, *member, id, nullptr);
-    } else {
-      push_ref(lua, member->ref);
-      lua_rawgeti(lua, -1, id.slot() + 1);
-    }
+  if (member->kind == Is::component) {
+    member->store->has(handle.id().slot()) ? LuaHandle(handle.bits, member->tag).push(lua) : lua_pushnil(lua);
     return 1;
   }
-  const auto* component =
-      kind.store != nullptr ? static_cast<std::byte*>(kind.store->find(id.slot(), kind.stride)) : nullptr;
+  push_ref(lua, member->ref);
+  if (member->kind == Is::lua_component) lua_rawgeti(lua, -1, handle.id().slot() + 1);
+  return 1;
+}
+
+[[gnu::noinline]] int index_field(lua_State* lua, const Member& member, const std::byte* component) {
+  const bool done = member.kind == Is::field && push_scalar(lua, *member.type, component + member.offset);
+  return done ? 1 : bound<index_slowly>(lua);
+}
+
+int index_handle(lua_State* lua) {
+  const LuaHandle handle(lua, 1);
+  const void* key = lua_topointer(lua, 2);
+  Machine& machine = machine_of(lua);
+  if (!is_view(machine, handle)) return index_entity(lua, handle, key);
+  const HandleKind& kind = machine.kinds[handle.tag()];
+  const Member* member = kind.members.find_short(key);
+  if (member == nullptr) return bound<index_slowly>(lua);
+  std::byte* component = find_component(machine, kind, handle.id());
   if (component == nullptr) return bound<index_slowly>(lua);
   if (member->kind == Is::number) {
-    lua_pushnumber(lua, *reinterpret_cast<const double*>(component + member->offset));
+    std::byte* field = component + member->offset;
+    machine.last_double = {handle.bits, key, machine.state.revision, field};
+    lua_pushnumber(lua, *reinterpret_cast<const double*>(field));
   } else if (member->kind == Is::method) {
+    machine.last_self = {handle.bits, kind.described, machine.state.revision, component + kind.offset};
     push_ref(lua, member->ref);
-  } else if (member->kind != Is::field || !push_scalar(lua, *member->type, component + member->offset)) {
-    return bound<index_slowly>(lua);
+  } else {
+    return index_field(lua, *member, component);
   }
   return 1;
 }
 
-int assign_handle(lua_State* lua) {
+int assign_number(lua_State* lua, std::byte* field) {
+  if (lua_type(lua, 3) != LUA_TNUMBER) return bound<assign_slowly>(lua);
+  *reinterpret_cast<double*>(field) = lua_tonumber(lua, 3);
+  return 0;
+}
+
+[[gnu::noinline]] int assign_field(lua_State* lua, LuaHandle handle, const void* key) {
   const Machine& machine = machine_of(lua);
-  const LuaHandle handle(lua, 1);
   if (!is_view(machine, handle)) return bound<assign_slowly>(lua);
   const HandleKind& kind = machine.kinds[handle.tag()];
-  const Member* member = kind.members.find_short(lua_topointer(lua, 2));
+  const Member* member = kind.members.find_short(key);
   std::byte* component = find_component(machine, kind, handle.id());
   if (member == nullptr || component == nullptr) return bound<assign_slowly>(lua);
-  if (member->kind == Is::number && lua_type(lua, 3) == LUA_TNUMBER) {
-    *reinterpret_cast<double*>(component + member->offset) = lua_tonumber(lua, 3);
-    return 0;
-  }
+  if (member->kind == Is::number) return assign_number(lua, component + member->offset);
   const bool done = member->kind == Is::field && read_scalar(lua, 3, *member->type, component + member->offset);
   return done ? 0 : bound<assign_slowly>(lua);
+}
+
+int assign_handle(lua_State* lua) {
+  const LuaHandle handle(lua, 1);
+  const void* key = lua_topointer(lua, 2);
+  const Machine& machine = machine_of(lua);
+  if (!machine.last_double.is(handle, key, machine.state.revision)) return assign_field(lua, handle, key);
+  return assign_number(lua, machine.last_double.object);
 }
 
 int handle_text(Machine& machine, lua_State* lua) {

@@ -6,7 +6,7 @@
 namespace belay::detail {
 
 inline bool is_view(const Machine& machine, LuaHandle handle) {
-  return handle.tag() >= LuaHandle::first_view && handle.tag() < machine.kinds.size();
+  return handle.tag() >= LuaHandle::first_view && has_index(machine.kinds, handle.tag());
 }
 
 /// The start of the component that a view looks into, or null if that is gone.

@@ -26,7 +26,7 @@ void open_declarations(lua_State* lua);
 void open_updates(Machine& machine, lua_State* lua);
 void open_jobs(Machine& machine, lua_State* lua);
 void open_events(Machine& machine, lua_State* lua);
-void open_controls(lua_State* lua);
+void open_controls(Machine& machine, lua_State* lua);
 
 /// Replaces a function of the table on top, and returns the stock one.
 inline lua_CFunction replace_function(lua_State* lua, std::string_view name, lua_CFunction function) {

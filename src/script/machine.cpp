@@ -157,6 +157,7 @@ void Machine::collect_garbage(bool full) {
   constexpr int longest_pause = 3600;
   constexpr std::size_t fewest_objects = 256;
   const Profiled profiled(state, "Lua collector");
+  counters.walked_array = nullptr;
   if (std::exchange(counters.has_key_lists, false)) {
     lua_newtable(main);
     lua_rawseti(main, LUA_REGISTRYINDEX, refs.key_lists);

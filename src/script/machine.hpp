@@ -95,6 +95,7 @@ struct Machine final : Watchdog::Client {
     SlotMap<Job> jobs;
     bool handlers_ended = false;
     bool has_key_lists = false;
+    const void* walked_array = nullptr;  // the table that pairs last stepped through as an array, in this tick
     std::int64_t numbered_objects = 0;
     std::size_t objects_after_collection = 0;
     std::size_t bytes_after_collection = 0;
@@ -141,6 +142,9 @@ struct Machine final : Watchdog::Client {
   lua_State* main = nullptr;
   std::atomic<lua_State*> running{nullptr};
   Counters counters;
+  // An assignment mostly follows a read of the same field, and a call the look-up of its method.
+  Reached last_double;
+  Reached last_self;
 
   // Fixed once the scripts have loaded.
   bool loading = true;
@@ -149,8 +153,8 @@ struct Machine final : Watchdog::Client {
   Stock stock{};
   std::vector<HandleKind> kinds;  // by tag
   std::deque<LuaComponent> components;
-  std::vector<std::pair<const Function*, const Described*>> functions;  // the type is null but for a method
   std::vector<Library> libraries;
+  std::array<std::uint32_t, 4> direction_bits{};               // of the actions left, right, up and down
   std::unordered_map<const void*, std::string> builtin_names;  // of their tables and functions
   std::int64_t version = 1;
   int migrate = LUA_REFNIL;

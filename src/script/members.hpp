@@ -94,4 +94,16 @@ struct HandleKind {
   std::string path;  // such as "Body.center"
 };
 
+/// Where a use of a view led. The same use leads there again for as long as the world's revision lasts.
+struct Reached {
+  std::uint64_t handle = 0;
+  const void* through = nullptr;  // a field's key, or a method's type
+  Revision revision{~std::uint64_t{0}};
+  std::byte* object = nullptr;
+
+  bool is(LuaHandle view, const void* by, Revision now) const {
+    return view.bits == handle && by == through && now == revision;
+  }
+};
+
 }  // namespace belay::detail

@@ -94,6 +94,7 @@ bool State::stop_all(EntityId id, FirstError& error) {
 }
 
 inline void State::erase(EntityId id, ComponentStore& store) {
+  changed();
   if (store.hooked) {
     if (store.script_type >= 0) scripts->retire(store, id);
     store.set_stage(id.slot(), Stage::live);
@@ -107,14 +108,12 @@ bool State::remove(EntityId id, ComponentStore& store) {
   if (!store.has(id.slot()) || store.stage(id.slot()) == Stage::stopped) return false;
   if (!store.hooked) {
     erase(id, store);
-    changed();
     return true;
   }
   const Busy in_hooks(*this);
   FirstError error;
   error.attempt([&] { stop(id, store); });
   if (store.stage(id.slot()) == Stage::stopped) erase(id, store);
-  changed();
   error.rethrow();
   return true;
 }
@@ -125,7 +124,6 @@ void State::strip(EntityId id) {
   while (stop_all(id, error)) {
   }
   each_store(id.slot(), [&](ComponentStore& store) { erase(id, store); });
-  changed();
   error.rethrow();
   if (!alive(id)) throw StaleHandle("stale handle: cannot recreate an entity that was destroyed as it stopped");
 }

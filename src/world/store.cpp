@@ -1,6 +1,7 @@
 #include "world/store.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "world/unique_number.hpp"
 
@@ -46,6 +47,17 @@ std::byte* Store::allocate(std::size_t values) {
   return blocks_.emplace_back(std::move(block)).get();
 }
 
+// The columns of a large store lie side by side, so that the processor fetches ahead across them.
+std::byte* Store::new_column() {
+  const std::size_t bytes = page_slots * type_->size;
+  if (spare_columns_.empty()) {
+    const std::size_t more = column_count_ / 8 + 1;
+    spare_columns_ = {allocate(more * page_slots), more * bytes};
+    column_count_ += more;
+  }
+  return std::exchange(spare_columns_, spare_columns_.subspan(bytes)).data();
+}
+
 void Store::reserve_cells(std::size_t count) {
   if (free_cells_.size() >= count) return;
   const std::size_t more = std::max(count, cell_count_ / 2 + 4);
@@ -74,7 +86,7 @@ void Store::place(StorePage& page, std::uint32_t slot, bool pooled, Construct co
     page.pooled[word_of(slot)] |= bit_of(slot);
     for (std::uint32_t word = word_of(slot) + 1; word < page_words; ++word) ++page.rank[word];
   } else {
-    if (page.column == nullptr) page.column = allocate(page_slots);
+    if (page.column == nullptr) page.column = new_column();
     construct(page.column + slot % page_slots * type_->size);
   }
   page.occupy(slot);
@@ -132,7 +144,7 @@ std::size_t Store::assign(const Store& other) {
 
 void Store::copy_shape(StorePage& to, const Page& from) {
   const std::size_t cells = from.cells.size();
-  if (from.count > cells && to.column == nullptr) to.column = allocate(page_slots);
+  if (from.count > cells && to.column == nullptr) to.column = new_column();
   if (to.cells.size() < cells) {
     reserve_cells(cells - to.cells.size());
     to.cells.reserve(cells);

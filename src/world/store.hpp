@@ -4,6 +4,7 @@
 #include <belay/detail/type.hpp>
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "world/object.hpp"
@@ -83,6 +84,7 @@ class Store : public Pages {
   StorePage& page_at(std::uint32_t slot) const { return static_cast<StorePage&>(*pages[slot / page_slots]); }
   StorePage& make_page(std::size_t index);
   std::byte* allocate(std::size_t values);
+  std::byte* new_column();
   void reserve_cells(std::size_t count);
   bool wants_column(std::uint32_t slot) const;
   void insert_slowly(std::uint32_t slot, void* value);
@@ -107,6 +109,8 @@ class Store : public Pages {
   std::vector<std::unique_ptr<std::byte, FreeBlock>> blocks_;
   std::vector<std::byte*> free_cells_;  // with room for every cell, so that freeing one cannot fail
   std::size_t cell_count_ = 0;
+  std::span<std::byte> spare_columns_;
+  std::size_t column_count_ = 0;
 };
 
 }  // namespace belay::detail

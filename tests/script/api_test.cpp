@@ -22,7 +22,8 @@ TEST_P(LuaFile, PassesItsChecksWhileItIsRolledBack) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Lua, LuaFile,
-                         testing::Values("handles", "lifecycle", "tasks", "order", "sandbox", "collector", "abuse"),
+                         testing::Values("handles", "views", "lifecycle", "tasks", "order", "sandbox", "collector",
+                                         "abuse"),
                          [](const auto& file) { return file.param; });
 
 TEST(Errors, HaveATracebackAndLetTheRestOfTheTickRun) {

@@ -21,6 +21,19 @@ constexpr std::uint64_t bit_of(std::uint32_t slot) { return std::uint64_t{1} << 
 constexpr std::uint32_t word_of(std::uint32_t slot) { return slot / 64 % page_words; }
 constexpr bool test(const PageBits& bits, std::uint32_t slot) { return (bits[word_of(slot)] >> (slot % 64) & 1U) != 0; }
 
+/// On plain x86-64, std::popcount is a call, around which every inline lookup would have to save its registers.
+constexpr std::size_t count_bits(std::uint64_t bits) {
+  bits -= bits >> 1U & 0x5555'5555'5555'5555;
+  bits = (bits & 0x3333'3333'3333'3333) + (bits >> 2U & 0x3333'3333'3333'3333);
+  return ((bits + (bits >> 4U)) & 0x0f0f'0f0f'0f0f'0f0f) * 0x0101'0101'0101'0101 >> 56U;
+}
+
+/// `index < items.size()`, compared in bytes to spare a division.
+template <class T>
+bool has_index(const std::vector<T>& items, std::size_t index) {
+  return index * sizeof(T) < items.size() * sizeof(T);
+}
+
 /// One component type's values for 1,024 slots. A value lies in the column, at its slot's index, or in a cell of the
 /// store's pool, found by its rank in `pooled`. It never moves while it exists, except in a restore.
 struct Page {
@@ -34,7 +47,7 @@ struct Page {
   std::array<std::uint16_t, page_words> rank{};  // pooled values in earlier words
 
   std::size_t rank_of(std::uint32_t slot) const {
-    return rank[word_of(slot)] + static_cast<std::size_t>(std::popcount(pooled[word_of(slot)] & (bit_of(slot) - 1)));
+    return rank[word_of(slot)] + count_bits(pooled[word_of(slot)] & (bit_of(slot) - 1));
   }
   void* at(std::uint32_t slot, std::size_t size) const {
     if (test(pooled, slot)) [[unlikely]] {
@@ -65,7 +78,7 @@ struct Pages {
   }
 
   void* find(std::uint32_t slot, std::size_t size) const {
-    return slot / page_slots < pages.size() ? pages[slot / page_slots]->find(slot, size) : nullptr;
+    return has_index(pages, slot / page_slots) ? pages[slot / page_slots]->find(slot, size) : nullptr;
   }
 };
 
@@ -85,8 +98,9 @@ struct Slot {
   }
 };
 
-/// Changes whenever the set that a query matches may have changed. It is a type of its own, so that the compiler
-/// knows that a callback's writes to components leave it alone, and can vectorise the loop.
+/// Changes whenever the set that a query matches may have changed, or a value may have gone or moved. It is a type of
+/// its own, so that the compiler knows that a callback's writes to components leave it alone, and can vectorise the
+/// loop.
 enum class Revision : std::uint64_t {};
 
 struct Storage {
@@ -96,7 +110,9 @@ struct Storage {
   Revision revision{};
 
   Pages* find(std::size_t type_number) const { return by_type[std::min(type_number, by_type.size() - 1)]; }
-  bool alive(EntityId id) const { return id.slot() < slots.size() && slots[id.slot()].generation == id.generation(); }
+  bool alive(EntityId id) const {
+    return has_index(slots, id.slot()) && slots[id.slot()].generation == id.generation();
+  }
 };
 
 /// A component on its way into a store. The store moves from `value`.

@@ -36,7 +36,7 @@ std::array<Value, sizeof...(Args)> list_values(Args&&... arguments) {
 
 inline bool World::contains(Handle entity) const {
   const std::uint32_t slot = entity.id_.slot();
-  return slot < storage_->slots.size() && storage_->slots[slot].holds(entity.id_, entity.epoch_);
+  return detail::has_index(storage_->slots, slot) && storage_->slots[slot].holds(entity.id_, entity.epoch_);
 }
 
 inline Entity World::entity(Handle entity) const {

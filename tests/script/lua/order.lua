@@ -40,6 +40,14 @@ belay.on("start", function()
     same(by_next(t), table.concat(expected, " "))
   end
 
+  -- An iterator over one array, called in the middle of that, follows the order of whatever table it is given.
+  local list = { 1, 2, 3 }
+  local iterate = pairs(list)
+  for key in iterate, list do
+    same(iterate({ 1, 2, [1.5] = 0 }, 1), 1.5)
+    same(iterate(list, key), key < 3 and key + 1 or nil)
+  end
+
   local rows = {}
   for i = 1, 1000 do
     rows[i] = { key = math.random(5), index = i }
