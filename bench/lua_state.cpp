@@ -1,4 +1,6 @@
 // Lua components, and the heap that holds them.
+#include <array>
+
 #include "lua_sides.hpp"
 
 namespace belay::bench {
@@ -45,7 +47,8 @@ const Group heap("Lua heap", [] {
       for key, item in next, value do result[key] = copy(item, seen) end
       return setmetatable(result, getmetatable(value))
     end
-    function work() list = copy(list, {}) end)");
+    function work() list = copy(list, {}) end
+    function tick() for _, mob in ipairs(list) do mob:update(1) end end)");
   Snapshot snapshot;
   const Side snapshots{"Belay", [&] { ours.world.snapshot(snapshot); },
                        [&] {
@@ -54,26 +57,39 @@ const Group heap("Lua heap", [] {
                        }};
   compare("snapshot of a game's Lua heap", count, snapshots, {copier.side("a deep copy", faster(50))});
 
-  std::vector<double> seconds;
-  for (int round = 0; round < 21; ++round) {
-    const double start = cpu_seconds();
-    keep(ours.world.checksum());
-    seconds.push_back(cpu_seconds() - start);
-  }
-  report("checksum of 20,000 Lua tables", quantile(seconds, 0.5) * 1e3, "ms");
+  // As in a game, each side has just run a tick, and Belay fills a ring of snapshots.
+  std::array<Snapshot, 8> ring;
+  for (Snapshot& each : ring) ours.world.snapshot(each);
+  std::size_t turn = 0;
+  Side copies = copier.side("a deep copy");
+  copies.prepare = [&] { copier.call("tick"); };
+  compare("snapshot of a game's Lua heap, after a tick", count,
+          {"Belay",
+           [&] { ours.world.snapshot(ring.at(++turn % ring.size())); },
+           [&] {
+             ours.world.step(1);
+             ours.world.restore(ring.at(turn % ring.size()));
+             return ours.result();
+           },
+           {},
+           [&] { ours.world.step(1); }},
+          {copies});
+
+  compare("checksum of 20,000 Lua tables", 1,
+          {"Belay", [&] { keep(ours.world.checksum()); }, [&] { return ours.result(); }}, {copier.side("a deep copy")});
 });
 
-// The longest step of 3,600 is the one with a full collection.
+// A full collection comes with every 3,600th tick of a game that is at rest.
 const Group collector("Lua collector", [] {
-  BelayLua game(mobs(80'000) + "Mob.update = nil");
-  std::vector<double> seconds;
-  for (int tick = 0; tick < 3600; ++tick) {
-    const double start = cpu_seconds();
-    game.world.step(1);
-    seconds.push_back(cpu_seconds() - start);
-  }
-  const std::string size = std::to_string(game.scripts.heap_size() / 1'000'000);
-  report("full collection of a " + size + " MB heap", quantile(seconds, 1) * 1e3, "ms");
+  const std::string program = mobs(80'000) + "Mob.update = nil";
+  BelayLua ours(program);
+  const StockLua stock(program + " work = collectgarbage");
+  Side collection = ours.side();
+  collection.prepare = [&] {
+    for (int tick = 1; tick < 3600; ++tick) ours.world.step(1);
+  };
+  compare("full collection of a " + std::to_string(ours.scripts.heap_size() / 1'000'000) + " MB heap", 1, collection,
+          {stock.side("stock Lua")});
 });
 
 std::string loop(const std::string& fill, const std::string& iterator, std::size_t repeats) {

@@ -23,7 +23,19 @@ std::uint64_t Digests::hash_string(std::string_view text) {
   return is_new ? known->second = hash_bytes(text) : known->second;
 }
 
+Digest Digests::of_other(int index, int type) {
+  if (type == LUA_TLIGHTUSERDATA) return {typed(type, hash_handle({lua_, index}))};
+  if (type != LUA_TTABLE && type != LUA_TFUNCTION && type != LUA_TTHREAD) {
+    return {typed(type, static_cast<std::uint64_t>(lua_toboolean(lua_, index)))};
+  }
+  const void* address = lua_topointer(lua_, index);
+  if (!machine_.heap.holds(address)) return {typed(LUA_TFUNCTION, of_string(builtin_name(address)))};
+  const std::uint32_t number = number_at(address);
+  return number != 0 ? Digest{of_object(number)} : Digest{.unnumbered = address};
+}
+
 std::uint64_t Digests::hash_handle(LuaHandle handle) {
+  if (handle.tag() == LuaHandle::entity) return handle.bits;
   if (handle.tag() == LuaHandle::job) return find_job(machine_, handle.key<JobKey>()) != nullptr ? 1 : 0;
   if (is_view(machine_, handle)) return of_string(machine_.kinds[handle.tag()].path) + handle.id().bits();
   if (handle.tag() != LuaHandle::space) return 0;

@@ -9,6 +9,12 @@
 
 namespace belay::detail {
 
+struct Digest {
+  std::uint64_t bits = 0;
+  /// In place of those, the address of an object that has no number yet.
+  const void* unnumbered = nullptr;
+};
+
 /// Gives each Lua value 64 bits that depend on no address. Those of a table, function or coroutine come from a number
 /// that the caller gives it. Good until the collector runs.
 class Digests {
@@ -23,31 +29,19 @@ class Digests {
   /// The digest of the object with this number.
   static std::uint64_t of_object(std::uint32_t number) { return typed(LUA_TTABLE, number); }
 
-  /// For an object without a number, gives 0 and sets `unnumbered` to its address.
-  std::uint64_t of(int index, const void*& unnumbered) {
+  [[gnu::always_inline]] Digest of(int index) {
     const int type = lua_type(lua_, index);
-    if (type == LUA_TSTRING) return of_string(text_at(lua_, index));
-    if (type == LUA_TNUMBER) {
-      return lua_isinteger(lua_, index) != 0
-                 ? typed(LUA_NUMTYPES, static_cast<std::uint64_t>(lua_tointeger(lua_, index)))
-                 : typed(type, canonical_bits(lua_tonumber(lua_, index)));
-    }
-    if (type == LUA_TLIGHTUSERDATA) return of_handle({lua_, index});
-    if (type != LUA_TTABLE && type != LUA_TFUNCTION && type != LUA_TTHREAD) {
-      return typed(type, static_cast<std::uint64_t>(lua_toboolean(lua_, index)));
-    }
-    const void* address = lua_topointer(lua_, index);
-    if (!machine_.heap.holds(address)) return typed(LUA_TFUNCTION, of_string(builtin_name(address)));
-    if (const std::uint32_t number = number_at(address); number != 0) return of_object(number);
-    unnumbered = address;
-    return 0;
+    if (type == LUA_TSTRING) return {of_string(lua_topointer(lua_, index), [&] { return text_at(lua_, index); })};
+    if (type != LUA_TNUMBER) return of_other(index, type);
+    if (lua_isinteger(lua_, index) == 0) return {typed(type, canonical_bits(lua_tonumber(lua_, index)))};
+    return {typed(LUA_NUMTYPES, static_cast<std::uint64_t>(lua_tointeger(lua_, index)))};
   }
 
   std::string_view builtin_name(const void* address) const;
 
  private:
   struct KnownString {
-    const char* text = nullptr;
+    const void* address = nullptr;
     std::uint64_t digest = 0;
   };
 
@@ -55,15 +49,17 @@ class Digests {
     return bits ^ static_cast<std::uint64_t>(type + 1) * 0x9e37'79b9'7f4a'7c15;
   }
   // Most strings are the names of fields, which are met again and again.
-  std::uint64_t of_string(std::string_view text) {
-    KnownString& known = strings_[reinterpret_cast<std::uintptr_t>(text.data()) / 16 % strings_.size()];
-    if (known.text != text.data()) known = {text.data(), hash_string(text)};
+  template <class Text>
+  std::uint64_t of_string(const void* address, Text text) {
+    KnownString& known = strings_[reinterpret_cast<std::uintptr_t>(address) / 16 % strings_.size()];
+    if (known.address != address) known = {address, hash_string(text())};
     return known.digest;
   }
-  std::uint64_t hash_string(std::string_view text);
-  std::uint64_t of_handle(LuaHandle handle) {
-    return typed(LUA_TLIGHTUSERDATA, handle.tag() == LuaHandle::entity ? handle.bits : hash_handle(handle));
+  std::uint64_t of_string(std::string_view text) {
+    return of_string(text.data(), [&] { return text; });
   }
+  std::uint64_t hash_string(std::string_view text);
+  Digest of_other(int index, int type);
   std::uint64_t hash_handle(LuaHandle handle);
 
   Machine& machine_;

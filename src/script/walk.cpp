@@ -43,13 +43,12 @@ class Walk {
  private:
   static constexpr int most_frames = 1000;
 
-  /// A value that has been looked at. It has a digest, or else is an object that had no number then.
+  /// A value that has been looked at.
   struct Met {
-    std::uint64_t digest = 0;
-    const void* object = nullptr;
-    int place = 0;  // of the object, in the table at held_
+    Digest digest;
+    int place = 0;  // of an unnumbered object, in the table at held_
   };
-  /// An entry of a table that holds such an object.
+  /// An entry of a table that holds an unnumbered object.
   struct Pending {
     TableKey order;
     Met key;
@@ -61,20 +60,18 @@ class Walk {
     return space != nullptr ? concat("space ", space->name) : "a removed space";
   }
 
-  Met meet(int index) {
-    Met met;
-    met.digest = digests_.of(index, met.object);
-    if (met.object != nullptr) {
-      lua_pushvalue(lua_, index);
-      lua_rawseti(lua_, held_, met.place = ++places_);
-    }
-    return met;
+  Met meet(int index, Digest digest) {
+    if (digest.unnumbered == nullptr) return {digest};
+    lua_pushvalue(lua_, index);
+    lua_rawseti(lua_, held_, ++places_);
+    return {digest, places_};
   }
+  Met meet(int index) { return meet(index, digests_.of(index)); }
 
   // Gives the digest. An object that still has no number gets the next, and joins the queue.
   std::uint64_t settle(const Met& met) {
-    if (met.object == nullptr) return met.digest;
-    std::uint32_t& number = digests_.number_at(met.object);
+    if (met.place == 0) return met.digest.bits;
+    std::uint32_t& number = digests_.number_at(met.digest.unnumbered);
     if (number == 0) {
       queue_.push_back(met.place);
       number = static_cast<std::uint32_t>(queue_.size());
@@ -103,7 +100,7 @@ class Walk {
     const std::uint64_t digest = settle(met);
     if (!names_) {
       visitor_.integer(static_cast<std::int64_t>(digest));
-    } else if (std::string name = path(); met.object != nullptr) {
+    } else if (std::string name = path(); met.place != 0) {
       visitor_.field(name, Value::opaque(value_text(machine_, lua_, -1)));
       paths_.push_back(short_path(std::move(name)));
     } else {
@@ -132,14 +129,14 @@ class Walk {
     entries_.clear();
     pending_.clear();
     const int key_index = std::max(table, pristine) + 1;
-    for (lua_pushnil(lua_); lua_next(lua_, table) != 0; lua_settop(lua_, key_index)) {
+    for (lua_pushnil(lua_); lua_next(lua_, table) != 0; lua_pop(lua_, 1)) {
       if (pristine != 0 && is_pristine(pristine)) continue;
-      const Met key = meet(key_index);
-      const Met value = meet(key_index + 1);
-      if (key.object == nullptr && value.object == nullptr) {
-        entries_.push_back({key.digest, value.digest});
+      const Digest key = digests_.of(key_index);
+      const Digest value = digests_.of(key_index + 1);
+      if (key.unnumbered == nullptr && value.unnumbered == nullptr) [[likely]] {
+        entries_.push_back({key.bits, value.bits});
       } else {
-        pending_.push_back({TableKey(machine_, lua_, key_index), key, value});
+        pending_.push_back({TableKey(machine_, lua_, key_index), meet(key_index, key), meet(key_index + 1, value)});
       }
     }
     if (pending_.size() > 1) std::ranges::sort(pending_, std::less<>(), &Pending::order);
@@ -152,7 +149,7 @@ class Walk {
     int object_keys = 0;
     each_entry_in_order(machine_, lua_, table, [&] {
       if (pristine != 0 && is_pristine(pristine)) return;
-      if (meet(-2).object != nullptr) {
+      if (digests_.of(-2).unnumbered != nullptr) {
         lua_pushvalue(lua_, -2);
         show([&] { return concat(path, ", key ", ++object_keys); });
       }
