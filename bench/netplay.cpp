@@ -19,10 +19,15 @@ using Status = Session::Status;
 constexpr int depth = 8;
 constexpr LinkConditions typical_link{.lag = 0.075, .jitter = 0.005, .loss = 0.05};
 
-/// The game in bench/swarm. The setup's seed is also its number of ships.
-struct Swarm {
-  explicit Swarm(const Setup& setup)
-      : game({.scripts = {.folder = BELAY_SOURCE_DIR "/bench/swarm", .timeout = 60}, .seed = setup.seed}) {
+constexpr const char* swarm_folder = "bench/swarm";
+
+/// A game of this project, which bots play. For the swarm, the setup's seed is also its number of ships.
+struct Played {
+  explicit Played(const Setup& setup, const char* folder = swarm_folder)
+      : game({.scripts = {.folder = concat(BELAY_SOURCE_DIR, "/", folder),
+                          .timeout = 60,
+                          .on_print = [](std::string_view) {}},
+              .seed = setup.seed}) {
     game.scripts().bind("ship_count", [ships = static_cast<int>(setup.seed)] { return ships; });
     game.scripts().load();
     game.scripts().start();
@@ -37,7 +42,7 @@ struct Swarm {
     }
   }
   double result() const {
-    if (game.scripts().error_count() > 0) throw std::runtime_error("the swarm has a script error");
+    if (game.scripts().error_count() > 0) throw std::runtime_error("the game has a script error");
     return static_cast<double>(world.checksum() >> 12U);
   }
 
@@ -45,7 +50,7 @@ struct Swarm {
   World& world = game.world();
 };
 
-using Match = test::SimulatedMatch<Swarm>;
+using Match = test::SimulatedMatch<Played>;
 
 Setup swarm_of(int ships) { return {.seed = static_cast<std::uint64_t>(ships), .content = {{{"swarm", 1}}}}; }
 
@@ -62,28 +67,28 @@ void finish(Match& match) {
 
 /// A game that is well under way, in a history whose every frame finds the oldest of its open ticks wrong.
 struct Corrected {
-  explicit Corrected(int ships) : swarm(swarm_of(ships)) {
-    swarm.run(240);
-    history.emplace(swarm.world, HistoryOptions{.depth = depth});
+  explicit Corrected(int ships, const char* folder = swarm_folder) : played(swarm_of(ships), folder) {
+    played.run(240);
+    history.emplace(played.world, HistoryOptions{.depth = depth});
     for (int i = 0; i < depth; ++i) advance();
   }
 
-  void advance() { history->advance(swarm.inputs(history->tick() + 1)); }
+  void advance() { history->advance(played.inputs(history->tick() + 1)); }
   void roll_back() {
     const Tick oldest = history->confirmed() + 1;
     history->correct(oldest, 0, {"wrong"});
-    history->correct(oldest, 0, swarm.input(oldest, 0));
+    history->correct(oldest, 0, played.input(oldest, 0));
     if (history->resimulate() != depth) throw std::runtime_error("the rollback was not 8 ticks deep");
   }
 
-  Swarm swarm;
+  Played played;
   std::optional<History> history;
 };
 
 // Both sides run the same 8 ticks, and move on by a tick between runs, as a game does.
-void compare_rollback(int ships) {
-  Corrected ours(ships);
-  Swarm plain(swarm_of(ships));
+void compare_rollback(const char* folder, int seed) {
+  Corrected ours(seed, folder);
+  Played plain(swarm_of(seed), folder);
   plain.run(240);
   Snapshot before;
   plain.world.snapshot(before);
@@ -92,13 +97,14 @@ void compare_rollback(int ships) {
     plain.run(1);
     plain.world.snapshot(before);
   };
-  compare(concat("8-tick rollback of a Lua game, ", ours.swarm.world.size(), " entities"), 1,
-          {"Belay", [&] { ours.roll_back(); }, [&] { return ours.swarm.result(); }, {}, [&] { ours.advance(); }},
+  compare(concat("8-tick rollback of ", folder, ", ", ours.played.world.size(), " entities"), 1,
+          {"Belay", [&] { ours.roll_back(); }, [&] { return ours.played.result(); }, {}, [&] { ours.advance(); }},
           {{"its 8 ticks alone", [&] { plain.run(depth); }, [&] { return plain.result(); }, within(1.5), move_on}});
 }
 
 const Group rollback("rollback", [] {
-  for (const int ships : {100, 1000, 5000}) compare_rollback(ships);
+  for (const int ships : {100, 1000, 5000}) compare_rollback(swarm_folder, ships);
+  for (const char* example : {"examples/comets", "examples/dungeon"}) compare_rollback(example, 1);
 });
 
 const Group largest("rollback: largest game", [] {
@@ -117,7 +123,7 @@ const Group largest("rollback: largest game", [] {
     }
     const bool fitted = quantile(frames, 0.95) <= 1.0 / 60;
     (fitted ? fits : too_many) = ships;
-    if (fitted) entities = game.swarm.world.size();
+    if (fitted) entities = game.played.world.size();
   }
   report("largest Lua game whose 8-tick rollback and next tick fit 19 of 20 frames at 60 Hz",
          static_cast<double>(entities), "entities");
@@ -189,7 +195,7 @@ const Group catching_up("session: catching up", [] {
     match.run_until([&] { return spectator.gone(); }, 100);
 
     const double began = cpu_seconds();
-    Swarm headless(match.setup);
+    Played headless(match.setup);
     headless.run(ticks);
     theirs.push_back(cpu_seconds() - began);
     if (spectator.game->result() != headless.result()) throw std::runtime_error("the spectator got somewhere else");
@@ -199,12 +205,13 @@ const Group catching_up("session: catching up", [] {
 });
 
 const Group replay("replay", [] {
-  Swarm swarm(swarm_of(2));
+  Played played(swarm_of(2));
   std::size_t bytes = 0;
-  ReplayWriter writer([&](std::string_view more) { bytes += more.size(); }, swarm.world, swarm_of(2));
-  History history(swarm.world, {.depth = 0, .checksum_every = 60, .on_confirm = [&](auto& tick) { writer.add(tick); }});
-  for (Tick tick = 1; tick <= 3600 * 60; ++tick) history.advance(swarm.inputs(tick));
-  writer.finish(swarm.world.checksum());
+  ReplayWriter writer([&](std::string_view more) { bytes += more.size(); }, played.world, swarm_of(2));
+  History history(played.world,
+                  {.depth = 0, .checksum_every = 60, .on_confirm = [&](auto& tick) { writer.add(tick); }});
+  for (Tick tick = 1; tick <= 3600 * 60; ++tick) history.advance(played.inputs(tick));
+  writer.finish(played.world.checksum());
   report("an hour's replay of two bots", static_cast<double>(bytes) / 1000, "kB", 1000);
 });
 
