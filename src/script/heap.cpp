@@ -233,6 +233,7 @@ std::size_t Heap::snapshot(HeapCopy& copy) const {
 void Heap::restore(const HeapCopy& copy) {
   std::memset(map_, 0, map_bytes());
   copy.put_back();
+  lasting_ = false;
 }
 
 }  // namespace belay::detail

@@ -1,6 +1,4 @@
 // pairs and next, in canonical order.
-#include <limits>
-
 #include "script/handles.hpp"
 #include "script/libraries.hpp"
 #include "script/values.hpp"
@@ -108,13 +106,12 @@ int next(lua_State* lua) {
 }
 
 // An iterator also serves as `next` for any other table or key, as that of stock pairs does.
-[[gnu::noinline]] int next_in_array_slowly(lua_State* lua) {
+int next_in_array(lua_State* lua) {
   int is_integer = 0;
   lua_Integer index = lua_tointegerx(lua, 2, &is_integer);
   if ((is_integer == 0 && !lua_isnoneornil(lua, 2)) || index < 0 || lua_rawequal(lua, 1, own_table) == 0) {
     return next(lua);
   }
-  machine_of(lua).counters.walked_array = lua_topointer(lua, 1);
   // The length matters only at a field that has been cleared, or past the end.
   for (; index < LUA_MAXINTEGER; lua_pop(lua, 2)) {
     lua_pushinteger(lua, ++index);
@@ -123,16 +120,6 @@ int next(lua_State* lua) {
   }
   lua_pushnil(lua);
   return 1;
-}
-
-// Reading an upvalue would cost a tenth of the whole step.
-int next_in_array(lua_State* lua) {
-  const auto index = static_cast<lua_Unsigned>(lua_tointeger(lua, 2));
-  const void* table = machine_of(lua).counters.walked_array;
-  if (index - 1 >= std::numeric_limits<int>::max() || table == nullptr || lua_topointer(lua, 1) != table)
-    return next_in_array_slowly(lua);
-  lua_pushinteger(lua, static_cast<lua_Integer>(index + 1));
-  return lua_rawgeti(lua, 1, static_cast<lua_Integer>(index + 1)) != LUA_TNIL ? 2 : next_in_array_slowly(lua);
 }
 
 template <bool listed>

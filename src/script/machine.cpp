@@ -33,6 +33,20 @@ std::string size_text(std::size_t bytes) {
 
 std::size_t output_limit(const HostSetup& setup) { return std::max(setup.options.heap_limit, 16 * mebibyte); }
 
+// Makes Lua count a userdata of 1 MiB. Nothing touches or frees its bytes, so it gets room for its header alone, and
+// costs a snapshot nothing.
+void add_ballast(lua_State* lua, Heap& heap) {
+  void* owner = nullptr;
+  const lua_Alloc usual = lua_getallocf(lua, &owner);
+  const lua_Alloc header_only = [](void* arena, void* /*block*/, std::size_t /*old_size*/, std::size_t /*size*/) {
+    return static_cast<Heap*>(arena)->allocate(128);
+  };
+  lua_setallocf(lua, header_only, &heap);
+  lua_newuserdatauv(lua, mebibyte, 0);
+  lua_setallocf(lua, usual, owner);
+  luaL_ref(lua, LUA_REGISTRYINDEX);
+}
+
 }  // namespace
 
 std::string timeout_text(double seconds) {
@@ -59,10 +73,12 @@ Machine::Machine(State& world_state, HostSetup& host_setup, std::shared_ptr<cons
   // Room for a host to read fields between ticks, which must allocate nothing.
   lua_checkstack(main, 400);
   lua_gc(main, LUA_GCPARAM, LUA_GCPMINORMAJOR, 0);
-  // A large string buffer steps even a stopped collector once its debt is paid. This debt never is.
-  lua_gc(main, LUA_GCPARAM, LUA_GCPMINORMUL, 396800);
-  lua_gc(main, LUA_GCGEN);
   lua_gc(main, LUA_GCSTOP);
+  // A large string buffer steps even a stopped collector once its debt is paid. This debt is 3,968 times the bytes that
+  // Lua counts, so with the ballast it is more than any heap can pay.
+  lua_gc(main, LUA_GCPARAM, LUA_GCPMINORMUL, 396800);
+  add_ballast(main, heap);
+  lua_gc(main, LUA_GCGEN);
 }
 
 void* Machine::allocate(void* self, void* block, std::size_t old_size, std::size_t size) noexcept {
@@ -157,7 +173,6 @@ void Machine::collect_garbage(bool full) {
   constexpr int longest_pause = 3600;
   constexpr std::size_t fewest_objects = 256;
   const Profiled profiled(state, "Lua collector");
-  counters.walked_array = nullptr;
   if (std::exchange(counters.has_key_lists, false)) {
     lua_newtable(main);
     lua_rawseti(main, LUA_REGISTRYINDEX, refs.key_lists);

@@ -95,7 +95,6 @@ struct Machine final : Watchdog::Client {
     SlotMap<Job> jobs;
     bool handlers_ended = false;
     bool has_key_lists = false;
-    const void* walked_array = nullptr;  // the table that pairs last stepped through as an array, in this tick
     std::int64_t numbered_objects = 0;
     std::size_t objects_after_collection = 0;
     std::size_t bytes_after_collection = 0;

@@ -125,7 +125,7 @@ class Walk {
   }
 
   // Entries add up in any order. Only those with new objects need sorting, so that those get the right numbers.
-  void hash_table(int table, int pristine) {
+  void hash_table(int table, int pristine, const std::string& path) {
     entries_.clear();
     pending_.clear();
     const int key_index = std::max(table, pristine) + 1;
@@ -142,7 +142,9 @@ class Walk {
     if (pending_.size() > 1) std::ranges::sort(pending_, std::less<>(), &Pending::order);
     for (const Pending& entry : pending_) entries_.push_back({settle(entry.key), settle(entry.value)});
     if (lua_getmetatable(lua_, table) != 0) entries_.push_back({0, settle(meet(key_index))});
-    if (!entries_.empty() || pristine == 0) visitor_.integer(static_cast<std::int64_t>(hash_unordered(entries_)));
+    if (pristine != 0 && entries_.empty()) return;
+    if (pristine != 0) entries_.push_back({1, hash_bytes(path)});
+    visitor_.integer(static_cast<std::int64_t>(hash_unordered(entries_)));
   }
 
   void name_table(int table, int pristine, const std::string& path) {
@@ -161,7 +163,7 @@ class Walk {
 
   // The table, or its pristine copy, is on top. More may be left there.
   void show_table(int table, int pristine, const std::string& path) {
-    names_ ? name_table(table, pristine, path) : hash_table(table, pristine);
+    names_ ? name_table(table, pristine, path) : hash_table(table, pristine, path);
   }
 
   void show_library(const Library& library) {
@@ -169,12 +171,16 @@ class Walk {
     push_ref(lua_, library.pristine);
     const int pristine = lua_gettop(lua_);
     show_table(pristine - 1, pristine, library.name);
-    std::int64_t removed = 0;
+    std::vector<std::string> removed;
     each_entry(lua_, pristine, [&] {
       lua_copy(lua_, -2, -1);
-      removed += lua_rawget(lua_, pristine - 1) == LUA_TNIL ? 1 : 0;
+      if (lua_rawget(lua_, pristine - 1) != LUA_TNIL) return;
+      removed.push_back(library.name + path_step(plain_or_described(-2)));
     });
-    if (removed != 0) visitor_.field(library.name + ", removed fields", removed);
+    std::ranges::sort(removed);
+    std::string all;
+    for (const std::string& path : removed) all += all.empty() ? path : " " + path;
+    if (!all.empty()) visitor_.field(library.name + ", removed fields", Value::opaque(all));
     lua_settop(lua_, pristine - 2);
   }
 
@@ -197,7 +203,7 @@ class Walk {
   }
 
   void show_thread(lua_State* thread, const std::string& path) {
-    if (thread == machine_.main) return;
+    if (thread == machine_.main) return visitor_.field(path + ", status", "the main thread");
     lua_checkstack(thread, 2);
     const auto show_moved = [&](auto step) {
       lua_xmove(thread, lua_, 1);

@@ -57,6 +57,21 @@ TEST(LuaHeap, OneOfManyMegabytesComesBackWhole) {
   EXPECT_EQ(game.run(2).world().checksum(), after);
 }
 
+// Large string buffers ask Lua's collector for a step, even when it is stopped.
+TEST(LuaHeap, NothingIsCollectedWhileScriptsRunHoweverMuchTheyAllocate) {
+  LuaGame game(R"(
+    local function fill()
+      local weak = setmetatable({ {} }, { __mode = "v" })
+      local piece = ("x"):rep(4096)
+      for i = 1, 240 do assert(#piece:rep(256) == 1 << 20 and weak[1], i) end
+    end
+    fill()
+    belay.on("tick", fill))",
+               {.timeout = 0});
+  game.start().run(1);
+  EXPECT_EQ(game.scripts().error_count(), 0U);
+}
+
 // How many times larger than the heap's live bytes a snapshot is.
 double snapshot_ratio(const std::string& code) {
   LuaGame game(code);

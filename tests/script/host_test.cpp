@@ -4,6 +4,8 @@
 
 #include <lua.hpp>
 
+#include <set>
+
 #include "support/expect.hpp"
 #include "support/lua_game.hpp"
 
@@ -197,7 +199,7 @@ TEST(Diff, SeesWhatScriptsCanReachByPathsThatTheirAuthorKnows) {
   EXPECT_EQ(first_difference("a = {} b = n() == 0 and a or {}"), "global b: the table at global a, a table");
   EXPECT_NE(first_difference("t = setmetatable({}, { __index = { v = n() } })"), "none");
   EXPECT_NE(first_difference("t = { [{ n() }] = true }"), "none");
-  EXPECT_NE(first_difference("if n() == 1 then print = nil end"), "none");
+  EXPECT_EQ(first_difference("if n() == 1 then math.sin = nil end"), "math, removed fields: absent, math.sin");
   // Neither addresses, nor the order of insertion, nor garbage count.
   EXPECT_EQ(first_difference("t = {} for i = 1, 50 do t['k' .. (n() == 0 and i or 51 - i)] = {} end"), "none");
   EXPECT_EQ(
@@ -222,6 +224,18 @@ TEST(Checksum, TellsLuaValuesApartByTypeAndPlace) {
                                right),
               "none")
         << left;
+  }
+}
+
+TEST(Checksum, TellsApartWhereAValueIsKept) {
+  const std::vector<std::string> changes{
+      "hp = 1",         "belay.store.hp = 1", "math.hp = 1",       "setmetatable(math, {})", "setmetatable(table, {})",
+      "math.sin = nil", "math.cos = nil",     "string.pack = nil", "table.pack = nil",       "a, b = main, {}",
+      "a, b = {}, main"};
+  std::set<std::uint64_t> checksums;
+  for (const std::string& change : changes) {
+    LuaGame game("local main = coroutine.running() " + change);
+    EXPECT_TRUE(checksums.insert(game.start().world().checksum()).second) << change;
   }
 }
 

@@ -48,6 +48,12 @@ belay.on("start", function()
     same(iterate(list, key), key < 3 and key + 1 or nil)
   end
 
+  -- So does one over another array, whatever was walked last.
+  for _ in pairs(list) do
+  end
+  list[1.5] = 0
+  same(pairs({})(list, 1), 1.5)
+
   local rows = {}
   for i = 1, 1000 do
     rows[i] = { key = math.random(5), index = i }
