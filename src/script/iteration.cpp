@@ -1,4 +1,7 @@
 // pairs and next, in canonical order.
+#include <cstdlib>
+#include <limits>
+
 #include "script/handles.hpp"
 #include "script/libraries.hpp"
 #include "script/values.hpp"
@@ -105,21 +108,58 @@ int next(lua_State* lua) {
   return 1;
 }
 
-// An iterator also serves as `next` for any other table or key, as that of stock pairs does.
-int next_in_array(lua_State* lua) {
-  int is_integer = 0;
-  lua_Integer index = lua_tointegerx(lua, 2, &is_integer);
-  if ((is_integer == 0 && !lua_isnoneornil(lua, 2)) || index < 0 || lua_rawequal(lua, 1, own_table) == 0) {
-    return next(lua);
+// The n for which the keys are 1 to n, or -1. A string such as "3" passes for its number here, since telling them apart
+// would slow a whole loop by a tenth. It leaves a hole, and strings come after all numbers, so the iterator finds out.
+lua_Integer array_length(lua_State* lua) {
+  lua_Integer length = 0;
+  for (lua_pushnil(lua); lua_next(lua, 1) != 0; lua_pop(lua, 1)) {
+    if (lua_tointeger(lua, -2) != ++length) {
+      lua_pop(lua, 2);
+      return -1;
+    }
   }
-  // The length matters only at a field that has been cleared, or past the end.
-  for (; index < LUA_MAXINTEGER; lua_pop(lua, 2)) {
+  return length;
+}
+
+// Turns the running iterator into a plain `next`, by giving it for its own table a value that equals nothing.
+int become_next(lua_State* lua) {
+  lua_settop(lua, 2);
+  lua_pushnumber(lua, std::numeric_limits<lua_Number>::quiet_NaN());
+  lua_replace(lua, own_table);
+  bound<make_key_list>(lua);
+  return next(lua);
+}
+
+// Goes on from an index with no value, which is on top with its nil. The length is kept negative once the table is
+// known to have no string keys.
+[[gnu::noinline]] int next_after_hole(lua_State* lua, lua_Integer index) {
+  lua_pop(lua, 2);
+  const lua_Integer length = lua_tointeger(lua, own_number);
+  if (index <= length) {
+    bool has_string = false;
+    each_entry(lua, 1, [&] { has_string = has_string || lua_type(lua, -2) == LUA_TSTRING; });
+    if (has_string) return become_next(lua);
+    lua_pushinteger(lua, -length);
+    lua_replace(lua, own_number);
+  }
+  for (; index < std::abs(length); lua_pop(lua, 2)) {
     lua_pushinteger(lua, ++index);
     if (lua_rawgeti(lua, 1, index) != LUA_TNIL) return 2;
-    if (index >= lua_tointeger(lua, own_number)) break;
   }
   lua_pushnil(lua);
   return 1;
+}
+
+// An iterator also serves as `next` for any other table or key, as that of stock pairs does.
+int next_in_array(lua_State* lua) {
+  int is_integer = 0;
+  const lua_Integer index = lua_tointegerx(lua, 2, &is_integer);
+  if ((is_integer == 0 && !lua_isnoneornil(lua, 2)) || index < 0 || index == LUA_MAXINTEGER ||
+      lua_rawequal(lua, 1, own_table) == 0) {
+    return next(lua);
+  }
+  lua_pushinteger(lua, index + 1);
+  return lua_rawgeti(lua, 1, index + 1) != LUA_TNIL ? 2 : next_after_hole(lua, index + 1);
 }
 
 template <bool listed>
@@ -164,18 +204,6 @@ int make_sorted_iterator(Machine& machine, lua_State* lua) {
   for (const TableKey& key : keys) lua_pushvalue(lua, key.place);
   lua_pushcclosure(lua, next_in_keys<false>, 2 + count);
   return 1;
-}
-
-// The n for which the keys are 1 to n, or -1.
-lua_Integer array_length(lua_State* lua) {
-  lua_Integer length = 0;
-  for (lua_pushnil(lua); lua_next(lua, 1) != 0; lua_pop(lua, 1)) {
-    if (lua_isinteger(lua, -2) == 0 || lua_tointeger(lua, -2) != ++length) {
-      lua_pop(lua, 2);
-      return -1;
-    }
-  }
-  return length;
 }
 
 int finish_pairs(lua_State* /*lua*/, int /*status*/, lua_KContext /*context*/) { return 4; }

@@ -54,6 +54,33 @@ belay.on("start", function()
   list[1.5] = 0
   same(pairs({})(list, 1), 1.5)
 
+  -- Strings that look like the missing indices of an array are still strings, wherever the table keeps them.
+  for size = 1, 6 do
+    for mask = 0, 2 ^ size - 1 do
+      local mixed, numbers, strings = {}, {}, {}
+      for i = 1, size do
+        local is_string = mask % 2 ^ i >= 2 ^ (i - 1)
+        mixed[is_string and tostring(i) or i] = i
+        table.insert(is_string and strings or numbers, i)
+      end
+      same(by_pairs(mixed), table.concat(table.move(strings, 1, #strings, #numbers + 1, numbers), " "))
+    end
+  end
+
+  local lookalike = { ["1"] = true }
+  iterate = pairs(lookalike)
+  same(iterate(lookalike), "1")
+  expect.fails("table expected", iterate, 0 / 0, 1)
+
+  -- A loop passes over what it has cleared.
+  local seen = {}
+  list = { 1, 2, 3, 4, 5, 6, 7, 8 }
+  for key in pairs(list) do
+    seen[#seen + 1] = key
+    list[key], list[key + 1], list[key + 2] = nil, nil, nil
+  end
+  same(table.concat(seen, " "), "1 4 7")
+
   local rows = {}
   for i = 1, 1000 do
     rows[i] = { key = math.random(5), index = i }
