@@ -15,7 +15,11 @@ std::size_t HeapCopy::take() {
   if (const std::size_t count = bytes / sizeof(Line); lines_.size() < count || lines_.size() > count * 4) {
     lines_ = std::vector<Line>(count + count / 8);
   }
-  bytes > most_cached&& use_ == Use::later ? take_past_caches() : take_plainly();
+  if (bytes > most_cached && use_ == Use::later) {
+    take_past_caches();
+  } else {
+    take_plainly();
+  }
   return bytes;
 }
 

@@ -22,7 +22,8 @@ class HeapCopy {
     constexpr std::ptrdiff_t widest_gap = 4;
     const std::size_t before = reinterpret_cast<std::uintptr_t>(start) % sizeof(Line);
     auto* first = reinterpret_cast<Line*>(static_cast<std::byte*>(start) - before);
-    Line* end = first + (before + bytes + sizeof(Line) - 1) / sizeof(Line);
+    const std::size_t lines = (before + bytes + sizeof(Line) - 1) / sizeof(Line);
+    Line* end = first + lines;
     if (!spans_.empty() && first - spans_.back().end < widest_gap) {
       spans_.back().end = end;
     } else {
