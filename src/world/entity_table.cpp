@@ -110,16 +110,22 @@ void EntityTable::assign(std::vector<Slot>& slots, Data& data, const std::vector
   static_cast<Counts&>(data) = from;
   const std::span<SlotPage> pages(data.pages);
   for (std::size_t index = 0; index < pages.size(); ++index) {
+    SlotPage& page = pages[index];
     const SlotPage& source = from.pages[index];
-    if (pages[index].stamp == source.stamp) continue;
+    if (page.stamp == source.stamp) continue;
+    page.stamp = source.stamp;
     for (std::size_t word = 0; word < page_words; ++word) {
-      if (pages[index].word_stamps[word] == source.word_stamps[word]) continue;
+      if (page.word_stamps[word] == source.word_stamps[word]) continue;
       const std::size_t first = index * page_slots + word * 64;
-      while (word < page_words && pages[index].word_stamps[word] != source.word_stamps[word]) ++word;
+      for (; word < page_words && page.word_stamps[word] != source.word_stamps[word]; ++word) {
+        page.word_stamps[word] = source.word_stamps[word];
+        page.alive[word] = source.alive[word];
+        page.free[word] = source.free[word];
+        page.paused[word] = source.paused[word];
+      }
       copy_range(slots, from_slots, first, index * page_slots + word * 64);
       copy_range(data.links, from.links, first, index * page_slots + word * 64);
     }
-    pages[index] = source;
   }
 }
 

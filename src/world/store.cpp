@@ -47,11 +47,11 @@ std::byte* Store::allocate(std::size_t values) {
   return blocks_.emplace_back(std::move(block)).get();
 }
 
-// The columns of a large store lie side by side, so that the processor fetches ahead across them.
+// Later columns lie side by side, so that a query or a copy runs on from one to the next.
 std::byte* Store::new_column() {
   const std::size_t bytes = page_slots * type_->size;
   if (spare_columns_.empty()) {
-    const std::size_t more = column_count_ / 8 + 1;
+    const std::size_t more = column_count_ / 2 + 1;
     spare_columns_ = {allocate(more * page_slots), more * bytes};
     column_count_ += more;
   }
@@ -128,63 +128,52 @@ void Store::release_value(StorePage& page, std::uint32_t slot) {
   for (std::uint32_t word = word_of(slot) + 1; word < page_words; ++word) --page.rank[word];
 }
 
-std::size_t Store::assign(const Store& other) {
-  const std::size_t theirs = other.used_pages();
-  std::size_t bytes = 0;
-  for (std::size_t index = 0, end = std::max(used_pages(), theirs); index < end; ++index) {
-    const Page& from = index < theirs ? *other.pages[index] : no_page();
-    if (from.count == 0 && (index >= pages.size() || pages[index]->count == 0)) continue;
-    StorePage& to =
-        index < used_pages_ && pages[index]->count != 0 ? static_cast<StorePage&>(*pages[index]) : make_page(index);
-    bytes += type_->trivial ? copy_page_bytes(to, from) : copy_page_values(to, from);
-    if (from.count != 0) bytes += page_record_bytes;
-  }
-  return bytes;
-}
-
-void Store::copy_shape(StorePage& to, const Page& from) {
+void Store::copy_pool_shape(StorePage& to, const Page& from) {
   const std::size_t cells = from.cells.size();
-  if (from.count > cells && to.column == nullptr) to.column = new_column();
   if (to.cells.size() < cells) {
     reserve_cells(cells - to.cells.size());
     to.cells.reserve(cells);
   }
   for (; to.cells.size() < cells; free_cells_.pop_back()) to.cells.push_back(free_cells_.back());
   for (; to.cells.size() > cells; to.cells.pop_back()) free_cells_.push_back(to.cells.back());
-  to.count = from.count;
-  to.present = from.present;
   to.pooled = from.pooled;
   to.rank = from.rank;
-  if (from.stamp == 0 && from.count != 0) from.stamp = unique_number();
-  to.stamp = from.stamp;
 }
 
-std::size_t Store::copy_page_bytes(StorePage& to, const Page& from) {
-  if (from.stamp == 0 || to.stamp != from.stamp) copy_shape(to, from);
+[[gnu::always_inline]] inline std::size_t Store::copy_page_bytes(StorePage& to, const Page& from, CopyBatch& batch) {
   const std::size_t size = plain_size_;
   const std::size_t cells = from.cells.size();
-  const bool has_column = from.count > cells;
-  std::byte* const* const targets = to.cells.data();
-  std::byte* const* const sources = from.cells.data();
-  with_copier(size, [=](auto copy) {
-    for (std::size_t i = 0; i < cells; ++i) copy(targets[i], sources[i]);
-  });
-
-  if (from.count - cells >= page_slots - page_slots / 16) {
-    std::memcpy(to.column, from.column, page_slots * size);
-    return from.count * size;
+  if (from.stamp == 0 || to.stamp != from.stamp) {
+    if (from.count > cells && to.column == nullptr) to.column = new_column();
+    if (cells != 0 || !to.cells.empty()) copy_pool_shape(to, from);
+    to.count = from.count;
+    to.present = from.present;
+    if (from.stamp == 0 && from.count != 0) from.stamp = unique_number();
+    to.stamp = from.stamp;
   }
+  if (cells != 0) {
+    with_copier(size, [cells, targets = to.cells.data(), sources = from.cells.data()](auto copy) {
+      for (std::size_t i = 0; i < cells; ++i) copy(targets[i], sources[i]);
+    });
+  }
+  if (from.count == cells) return cells * size;
+  if (from.count - cells < page_slots - page_slots / 16) return cells * size + copy_part_of_column(to, from, batch);
+  batch.add(to.column, from.column, page_slots * size);
+  return from.count * size;
+}
 
-  // One copy spans neighbouring words, gaps and all, unless the page has emptied out.
-  std::size_t bytes = cells * size;
+// One copy spans neighbouring words, gaps and all, unless the page has emptied out.
+std::size_t Store::copy_part_of_column(StorePage& to, const Page& from, CopyBatch& batch) const {
+  const std::size_t size = plain_size_;
   const bool span_words = from.count >= page_slots / 8;
   const auto in_column = [&](std::size_t word) { return from.present[word] & ~from.pooled[word]; };
-  for (std::size_t word = 0; has_column && word < page_words; ++word) {
+  std::size_t bytes = 0;
+  for (std::size_t word = 0; word < page_words; ++word) {
     if (in_column(word) == 0) continue;
     const std::size_t first = word * 64 + static_cast<std::size_t>(std::countr_zero(in_column(word)));
     while (span_words && word + 1 < page_words && in_column(word + 1) != 0) ++word;
     const std::size_t end = word * 64 + 64 - static_cast<std::size_t>(std::countl_zero(in_column(word)));
-    copy_bytes(to.column + first * size, from.column + first * size, (end - first) * size);
+    batch.add(to.column + first * size, from.column + first * size, (end - first) * size);
     bytes += (end - first) * size;
   }
   return bytes;
@@ -205,6 +194,21 @@ std::size_t Store::copy_page_values(StorePage& to, const Page& from) {
     });
   }
   return from.count * size;
+}
+
+std::size_t Store::assign(const Store& other) {
+  CopyBatch batch;
+  const std::size_t theirs = other.used_pages();
+  std::size_t bytes = 0;
+  for (std::size_t index = 0, end = std::max(used_pages(), theirs); index < end; ++index) {
+    const Page& from = index < theirs ? *other.pages[index] : no_page();
+    if (from.count == 0 && (index >= pages.size() || pages[index]->count == 0)) continue;
+    StorePage& to =
+        index < used_pages_ && pages[index]->count != 0 ? static_cast<StorePage&>(*pages[index]) : make_page(index);
+    bytes += type_->trivial ? copy_page_bytes(to, from, batch) : copy_page_values(to, from);
+    if (from.count != 0) bytes += page_record_bytes;
+  }
+  return bytes;
 }
 
 }  // namespace belay::detail

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "world/copy_batch.hpp"
 #include "world/object.hpp"
 
 namespace belay::detail {
@@ -98,8 +99,9 @@ class Store : public Pages {
     }
   }
   void release_value(StorePage& page, std::uint32_t slot);
-  void copy_shape(StorePage& to, const Page& from);
-  std::size_t copy_page_bytes(StorePage& to, const Page& from);
+  void copy_pool_shape(StorePage& to, const Page& from);
+  std::size_t copy_part_of_column(StorePage& to, const Page& from, CopyBatch& batch) const;
+  std::size_t copy_page_bytes(StorePage& to, const Page& from, CopyBatch& batch);
   std::size_t copy_page_values(StorePage& to, const Page& from);
 
   const Type* type_;

@@ -145,6 +145,37 @@ TEST_F(Snapshots, HoldEachValueOnceAndReleaseIt) {
   EXPECT_EQ(token.use_count(), 1);
 }
 
+// Ranges fill and empty in any order, so each snapshot lays its pages out in its own way.
+TEST_F(Snapshots, OfALargeWorldAgreeWithAnArray) {
+  constexpr std::size_t count = 40'000;
+  std::vector<Entity> entities(count);
+  for (Entity& entity : entities) entity = world.spawn();
+  std::vector<int> model(count);  // 0 for no Health
+  std::array<std::pair<Snapshot, std::vector<int>>, 3> saved;
+  Random random(11);
+  for (int round = 1; round <= 150; ++round) {
+    const std::size_t first = random.bits() % count;
+    const std::size_t end = std::min<std::size_t>(count, first + random.bits() % 12'000);
+    const std::size_t stride = std::array<std::size_t, 4>{1, 1, 2, 90}[random.bits() % 4];
+    const bool fill = random.bits() % 3 != 0;
+    for (std::size_t i = first; i < end; i += stride) {
+      model[i] = fill ? round * 100'000 + static_cast<int>(i) : 0;
+      world.remove<Health>(entities[i]);
+      if (fill) world.add(entities[i], Health{model[i]});
+    }
+    if (auto& [copy, values] = saved[random.bits() % saved.size()]; copy.empty() || random.bits() % 2 == 0) {
+      world.snapshot(copy);
+      values = model;
+    } else {
+      world.restore(copy);
+      model = values;
+    }
+    std::vector<int> found(count);
+    world.each<const Health>([&](Entity entity, const Health& health) { found[entity.id().slot()] = health.points; });
+    ASSERT_EQ(found, model) << "round " << round;
+  }
+}
+
 TEST_F(Snapshots, CoverAHostsPart) {
   const Snapshot without = snapshot();
   const auto counter = std::make_shared<Counter>();
