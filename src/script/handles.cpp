@@ -94,7 +94,7 @@ int assign_slowly(Machine& machine, lua_State* lua) {
   const Member* member = machine.kinds[LuaHandle::entity].members.find_short(key);
   if (member == nullptr) return bound<index_slowly>(lua);
   if (member->kind == Is::component) {
-    member->store->has(handle.id().slot()) ? LuaHandle(handle.bits, member->tag).push(lua) : lua_pushnil(lua);
+    member->store->has(handle.id().slot()) ? push_component(lua, *member, handle.id()) : lua_pushnil(lua);
     return 1;
   }
   push_ref(lua, member->ref);

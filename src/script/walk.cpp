@@ -245,19 +245,15 @@ class Walk {
 
   void add_components() {
     const auto add = [&](auto path) {
-      const void* table = lua_topointer(lua_, -1);
-      lua_rawseti(lua_, held_, ++places_);
-      queue_.push_back(places_);
-      digests_.number_at(table) = static_cast<std::uint32_t>(queue_.size());
+      settle(meet(-1));
+      lua_pop(lua_, 1);
       if (names_) paths_.push_back(short_path(path()));
     };
     for (const LuaComponent& type : machine_.components) {
-      push_ref(lua_, type.instances);
       type.store->each([&](std::uint32_t slot, const void* /*proxy*/) {
-        lua_rawgeti(lua_, -1, slot + 1);
+        push_instance(lua_, type, machine_.state.entities.id_at(slot));
         add([&] { return machine_.state.entities.path(slot) + type.name; });
       });
-      lua_pop(lua_, 1);
     }
     for (const LuaComponent& type : machine_.components) {
       push_ref(lua_, type.methods);

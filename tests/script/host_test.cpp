@@ -199,6 +199,7 @@ TEST(Diff, SeesWhatScriptsCanReachByPathsThatTheirAuthorKnows) {
   EXPECT_EQ(first_difference("a = {} b = n() == 0 and a or {}"), "global b: the table at global a, a table");
   EXPECT_NE(first_difference("t = setmetatable({}, { __index = { v = n() } })"), "none");
   EXPECT_NE(first_difference("t = { [{ n() }] = true }"), "none");
+  EXPECT_NE(first_difference("if n() == 1 then print = nil end"), "none");
   EXPECT_EQ(first_difference("if n() == 1 then math.sin = nil end"), "math, removed fields: absent, math.sin");
   // Neither addresses, nor the order of insertion, nor garbage count.
   EXPECT_EQ(first_difference("t = {} for i = 1, 50 do t['k' .. (n() == 0 and i or 51 - i)] = {} end"), "none");
