@@ -34,10 +34,7 @@ const Group updates("Lua updates", [] {
   }
 });
 
-const Group heap("Lua heap", [] {
-  constexpr std::size_t count = 10'000;
-  BelayLua ours(mobs(count));
-  const StockLua copier(mobs(count) + R"(
+constexpr const char* deep_copy = R"(
     local function copy(value, seen)
       if type(value) ~= "table" then return value end
       local result = seen[value]
@@ -48,14 +45,32 @@ const Group heap("Lua heap", [] {
       return setmetatable(result, getmetatable(value))
     end
     function work() list = copy(list, {}) end
-    function tick() for _, mob in ipairs(list) do mob:update(1) end end)");
+    function tick() for _, mob in ipairs(list) do mob:update(1) end end)";
+
+void compare_snapshot(const std::string& work, std::size_t count, BelayLua& ours, const StockLua& copier,
+                      Target target) {
   Snapshot snapshot;
   const Side snapshots{"Belay", [&] { ours.world.snapshot(snapshot); },
                        [&] {
                          ours.world.restore(snapshot);
                          return ours.result();
                        }};
-  compare("snapshot of a game's Lua heap", count, snapshots, {copier.side("a deep copy", faster(50))});
+  compare(work, count, snapshots, {copier.side("a deep copy", target)});
+}
+
+const Group heap_growth("growth", [] {
+  for (const std::size_t count : {1'000, 100'000}) {
+    BelayLua ours(mobs(count));
+    compare_snapshot("snapshot of a game's Lua heap, " + std::to_string(count) + " entities", count, ours,
+                     StockLua(mobs(count) + deep_copy), {});
+  }
+});
+
+const Group heap("Lua heap", [] {
+  constexpr std::size_t count = 10'000;
+  BelayLua ours(mobs(count));
+  const StockLua copier(mobs(count) + deep_copy);
+  compare_snapshot("snapshot of a game's Lua heap", count, ours, copier, faster(50));
 
   // As in a game, each side has just run a tick, and Belay fills a ring of snapshots.
   std::array<Snapshot, 8> ring;

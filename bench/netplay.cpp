@@ -103,7 +103,7 @@ void compare_rollback(const char* folder, int seed) {
 }
 
 const Group rollback("rollback", [] {
-  for (const int ships : {100, 1000, 5000}) compare_rollback(swarm_folder, ships);
+  for (const int ships : {100, 1000, 8200}) compare_rollback(swarm_folder, ships);
   for (const char* example : {"examples/comets", "examples/dungeon"}) compare_rollback(example, 1);
 });
 

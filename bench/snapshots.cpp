@@ -150,12 +150,12 @@ Side restoring(const char* name, Bodies<Container>& bodies, Copy& copy, std::fun
 
 // Every entity has the three components, and each of 61 more types is on a random 1% of them.
 template <int... N>
-void many_types_rows(std::integer_sequence<int, N...> /*types*/) {
-  OurBodies ours(target_count);
-  TheirBodies theirs(target_count);
+void many_types_rows(Scale scale, std::integer_sequence<int, N...> /*types*/) {
+  OurBodies ours(scale.count);
+  TheirBodies theirs(scale.count);
   Random random;
   const auto scatter = [&]<int I>(Extra<I> value) {
-    for (std::size_t i = 0; i < target_count; ++i) {
+    for (std::size_t i = 0; i < scale.count; ++i) {
       if (random.bits() % 100 != 0) continue;
       ours.in.add(ours.all[i], value);
       theirs.in.storage<Extra<0>>(I).emplace(theirs.all[i], value.x, value.y);
@@ -177,8 +177,8 @@ void many_types_rows(std::integer_sequence<int, N...> /*types*/) {
   };
   OurSnapshot our_copy;
   TheirSnapshot their_copy{sizeof...(N)};
-  compare("restore, 64 types, 61 of them rare", target_count, restoring("Belay", ours, our_copy, our_sum),
-          {restoring("EnTT's loader", theirs, their_copy, their_sum, faster(8))});
+  compare(scale.name("restore, 64 types, 61 of them rare"), scale.count, restoring("Belay", ours, our_copy, our_sum),
+          {restoring("EnTT's loader", theirs, their_copy, their_sum, scale(faster(8)))});
 }
 
 void inventory_rows() {
@@ -244,15 +244,18 @@ void size_rows() {
   report("checksum, 5 fields", quantile(times, 0.5) / target_count * 1e9, "ns an entity");
 }
 
+constexpr auto rare_types = std::make_integer_sequence<int, 61>();
+
 const Group snapshots("snapshot", [] {
   round_trip_rows({target_count});
   worst_round_trip_rows();
-  many_types_rows(std::make_integer_sequence<int, 61>());
+  many_types_rows({target_count}, rare_types);
   inventory_rows();
 });
 const Group sizes("size", size_rows);
 const Group growth("growth", [] {
   for (const std::size_t count : other_counts) round_trip_rows({count});
+  for (const std::size_t count : other_counts) many_types_rows({count}, rare_types);
   once_large_rows();
 });
 
